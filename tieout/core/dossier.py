@@ -1,0 +1,51 @@
+"""Everything that the analysts may know about one name at one instant."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from tieout.core.clock import Instant
+from tieout.core.figure import Figure, Gap
+
+CompanyKind = Literal["general", "bank", "insurer", "reit"]
+
+
+class Event(Struct, frozen=True):
+    """A dated filing that an argument may refer to."""
+
+    day: date
+    label: str  # such as "8-K: results of operations"
+    url: str
+
+
+class Disagreement(Struct, frozen=True):
+    """Two figures that should be equal and are not. All three are names in the dossier."""
+
+    subject: str
+    ours: str
+    theirs: str
+    difference: str
+
+
+class Dossier(Struct, frozen=True, kw_only=True):
+    """Figures, gaps and events are keyed by the name that `{{name}}` refers to.
+
+    A name is a metric (`revenue`: trailing twelve months, the latest balance or the latest
+    session), a metric and a span (`revenue_growth.quarter`), `macro.SERIES` or `filing.N`.
+    """
+
+    ticker: str
+    company: str
+    cik: int
+    industry: str
+    kind: CompanyKind
+    as_of: Instant
+    benchmark: str
+    horizon: int  # trading sessions
+    figures: dict[str, Figure]
+    gaps: dict[str, Gap]
+    sections: dict[str, tuple[str, ...]]  # heading -> names of its figures, in reading order
+    events: dict[str, Event]
+    watchable: tuple[str, ...]  # figures that will have a new value within the horizon
+    disagreements: tuple[Disagreement, ...] = ()

@@ -1,0 +1,194 @@
+"""A number with its receipt, or a gap with its reason. Arithmetic on figures writes the new receipt."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, Literal, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tieout.core import units
+from tieout.core.clock import Instant
+from tieout.core.period import Period
+from tieout.core.receipt import Assumed, Derived, Quoted, Receipt, Reported
+
+
+class Gap(Struct, frozen=True):
+    """A figure that cannot be had. It passes through arithmetic unchanged, and is falsy."""
+
+    reason: str
+    period: Period | None = None
+    label: str = ""
+    metric: str = ""
+    span: str = ""
+
+    def named(self, label: str, **fields: Any) -> Self:
+        kept = {name: value for name, value in fields.items() if name in self.__struct_fields__}
+        return replace(self, label=label, **kept)
+
+    def noting(self, note: str) -> Self:
+        return self
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+    def _absorb(self, other: "Operand") -> Self:
+        return self
+
+    __add__ = __sub__ = __mul__ = __truediv__ = __rsub__ = __rmul__ = __rtruediv__ = _absorb
+
+
+class Figure(Struct, frozen=True, dict=True):
+    value: float
+    unit: str
+    period: Period | None
+    receipt: Receipt
+    label: str = ""  # empty on a step of a formula, which is folded into the formula that uses it
+    metric: str = ""
+    span: str = ""
+    notes: tuple[str, ...] = ()  # what a reader must know, such as "estimated"
+    untied: str = ""  # why this figure does not add up with its neighbours
+
+    @property
+    def known_at(self) -> Instant:
+        return self.receipt.known_at
+
+    @cached_property
+    def id(self) -> str:
+        """The receipt's id. It hashes only what identifies the fact, so every desk gets the same one."""
+        receipt = self.receipt
+        if isinstance(receipt, Derived):
+            identity = [receipt.template, *(figure.id for figure in receipt.inputs)]
+        else:
+            start, end = self.period or (None, None)
+            identity = [*_origin(receipt), str(start), str(end), self.unit, repr(float(self.value))]
+        return sha256("\x1f".join(identity).encode()).hexdigest()[:16]
+
+    @cached_property
+    def leaves(self) -> "tuple[Figure, ...]":
+        """The reported, quoted and assumed figures at the bottom of the formula."""
+        if isinstance(self.receipt, Derived):
+            return tuple(leaf for figure in self.receipt.inputs for leaf in figure.leaves)
+        return (replace(self),)  # a copy, because caching `self` would make a reference cycle
+
+    @property
+    def accessions(self) -> list[str]:
+        return sorted({getattr(leaf.receipt, "accession", "") for leaf in self.leaves} - {""})
+
+    def walk(self) -> "Iterator[Figure]":
+        """This figure and every figure beneath it."""
+        yield self
+        if isinstance(self.receipt, Derived):
+            for figure in self.receipt.inputs:
+                yield from figure.walk()
+
+    def named(self, label: str, **fields: Any) -> Self:
+        return replace(self, label=label, **fields)
+
+    def noting(self, note: str) -> Self:
+        return self if note in self.notes else replace(self, notes=(*self.notes, note))
+
+    def __bool__(self) -> Literal[True]:
+        return True
+
+    def __add__(self, other: "Operand") -> "Value":
+        return _combine(self, "+", other)
+
+    def __sub__(self, other: "Operand") -> "Value":
+        return _combine(self, "-", other)
+
+    def __mul__(self, other: "Operand") -> "Value":
+        return _combine(self, "*", other)
+
+    def __truediv__(self, other: "Operand") -> "Value":
+        return _combine(self, "/", other)
+
+    def __rsub__(self, other: float) -> "Value":
+        return _combine(other, "-", self)
+
+    def __rmul__(self, other: float) -> "Value":
+        return _combine(other, "*", self)
+
+    def __rtruediv__(self, other: float) -> "Value":
+        return _combine(other, "/", self)
+
+
+Value = Figure | Gap
+Operand = Figure | Gap | float
+
+OPERATORS: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
+
+
+def derive(value: float, unit: str, period: Period | None, template: str, *inputs: Figure) -> Figure:
+    """A figure computed from others. It inherits their notes, and is known when the last of them was."""
+    known_at = 0
+    notes: tuple[str, ...] = ()
+    for figure in inputs:
+        known_at = max(known_at, figure.receipt.known_at)
+        if figure.notes:
+            notes += tuple(note for note in figure.notes if note not in notes)
+    return Figure(tidy(value), unit, period, Derived(template, inputs, known_at), notes=notes)
+
+
+def assume(
+    value: float, unit: str, label: str, *, by: str, low: float, high: float, at: Instant = 0
+) -> Figure:
+    if not low <= value <= high:
+        raise ValueError(f"{label} must be between {low:g} and {high:g}, not {value:g}")
+    return Figure(value, unit, None, Assumed(by, label, low, high, at), label)
+
+
+def tidy(value: float) -> float:
+    """Drop binary noise, so that 11.93 + 5.98 - 0.82 is 17.09."""
+    return float(f"{value:.15g}") if value % 1 else value
+
+
+def _origin(receipt: Reported | Quoted | Assumed) -> list[str]:
+    if isinstance(receipt, Reported):
+        return [receipt.source, receipt.subject, receipt.accession, receipt.field, receipt.digest]
+    if isinstance(receipt, Quoted):
+        return [receipt.url, str(receipt.offset), receipt.text]
+    return [receipt.by, receipt.what]
+
+
+def _combine(left: Figure | float, sign: str, right: Operand) -> Value:
+    if isinstance(right, Gap):
+        return right
+    left_value, left_unit, left_text, left_inputs = _term(left, "+-" if sign in "*/" else "")
+    right_value, right_unit, right_text, right_inputs = _term(right, "+-" if sign == "+" else "+-*/")
+    unit = units.combine(left_unit, sign, right_unit)
+    if unit is None:
+        return Gap(f"its inputs are in different units, {left_unit} and {right_unit}")
+    if sign == "/" and right_value == 0:
+        return Gap("its denominator is zero")
+    value = OPERATORS[sign](left_value, right_value)
+    if not math.isfinite(value):
+        return Gap("its inputs are out of range")
+    period = getattr(left, "period", None) or getattr(right, "period", None)
+    result = derive(value, unit, period, f"{left_text} {sign} {right_text}", *left_inputs, *right_inputs)
+    for note in getattr(left, "notes", ()) + getattr(right, "notes", ()):
+        result = result.noting(note)
+    return result
+
+
+def _term(operand: Figure | float, bracket_if: str) -> tuple[float, str | None, str, tuple[Figure, ...]]:
+    if not isinstance(operand, Figure):
+        return operand, None, repr(operand), ()
+    receipt = operand.receipt
+    if operand.label or not isinstance(receipt, Derived):
+        return operand.value, operand.unit, "{}", (operand,)
+    bracket = any(f" {sign} " in receipt.template for sign in bracket_if)
+    return (
+        operand.value,
+        operand.unit,
+        f"({receipt.template})" if bracket else receipt.template,
+        receipt.inputs,
+    )

@@ -1,0 +1,62 @@
+"""A finished note on one name, and the outcome of a run: all that a report may print."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from tieout.core.clock import Instant
+from tieout.core.debate import Debate, Stance
+from tieout.core.dossier import Dossier
+from tieout.core.figure import Figure, Value
+
+Status = Literal["covered", "carried", "failed"]
+
+
+class Performance(Struct, frozen=True):
+    """One line of the price chart: growth of 1 with dividends reinvested, and its total return."""
+
+    ticker: str
+    days: tuple[date, ...]
+    growth: tuple[float, ...]
+    total_return: Figure
+
+
+class Quarter(Struct, frozen=True):
+    """One column of the results chart. Filers with annual reports only have years here."""
+
+    end: date
+    revenue: Value
+    margins: dict[str, Value]  # by label; the same labels in every quarter
+
+
+class Note(Struct, frozen=True, kw_only=True):
+    dossier: Dossier
+    debate: Debate | None
+    no_call: str = ""  # why there is no debate, and the fix
+    performance: tuple[Performance, ...] = ()  # the name, then the benchmark
+    quarters: tuple[Quarter, ...] = ()  # oldest first
+    warnings: tuple[str, ...] = ()  # such as a source that could not be reached
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """One name's line in a run. It is small, so that a sweep need not keep whole notes in memory."""
+
+    ticker: str
+    status: Status
+    company: str = ""
+    stance: Stance | None = None
+    error: str | None = None
+    not_covered: bool = False  # a fund, say: no fault of the run
+    has_note: bool = False
+    summary: str = ""  # the pass reason, or the flip in words without a number
+    figures: dict[str, Figure] = {}  # what the index shows: "confidence", and some dossier names
+    dropped: int = 0
+
+
+class Run(Struct, frozen=True, kw_only=True):
+    id: str
+    as_of: Instant
+    analyst: str
+    outcomes: tuple[Outcome, ...]
+    health: tuple[str, ...] = ()

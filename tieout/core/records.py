@@ -1,0 +1,105 @@
+"""Figures and receipts as plain JSON values: the rows and receipt records that users are promised."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Any
+
+from msgspec.structs import asdict
+
+from tieout.core import clock
+from tieout.core.figure import Figure, Gap, Value
+from tieout.core.period import Period
+from tieout.core.receipt import Assumed, Derived, Quoted, Receipt, Reported
+
+Record = dict[str, Any]
+
+ROW_COLUMNS = (
+    *("ticker", "metric", "label", "span", "period_start", "period_end", "value", "unit"),
+    *("known_at", "receipt", "accessions", "reason", "notes"),
+)
+LEAF_KINDS: dict[str, type[Reported | Quoted | Assumed]] = {
+    kind.kind: kind for kind in (Reported, Quoted, Assumed)
+}
+
+
+def row(ticker: str, value: Value) -> Record:
+    """A figure row. A gap has a null value and a reason."""
+    head = {"ticker": ticker, "metric": value.metric, "label": value.label, "span": value.span or None}
+    head |= _dates(value.period)
+    if isinstance(value, Gap):
+        blank = dict.fromkeys(("value", "unit", "known_at", "receipt"))
+        return head | blank | {"accessions": [], "reason": value.reason, "notes": []}
+    return head | {
+        "value": _plain(value.value),
+        "unit": value.unit,
+        "known_at": clock.iso(value.known_at) if value.known_at else None,
+        "receipt": value.id,
+        "accessions": value.accessions,
+        "reason": value.untied or None,
+        "notes": list(value.notes),
+    }
+
+
+def receipt_record(figure: Figure) -> Record:
+    """One receipt, naming its inputs by id."""
+    receipt = figure.receipt
+    record: Record = {"id": figure.id, "kind": receipt.kind, "label": figure.label}
+    record |= {"value": _plain(figure.value), "unit": figure.unit, **_dates(figure.period)}
+    if isinstance(receipt, Derived):
+        record |= {"formula": receipt.formula, "inputs": [source.id for source in receipt.inputs]}
+    else:
+        record |= {name: field for name, field in asdict(receipt).items() if field != ""}
+    known_at = clock.iso(receipt.known_at) if receipt.known_at else None
+    return record | {"known_at": known_at, "notes": list(figure.notes)}
+
+
+def beneath(figures: Iterable[Figure]) -> dict[str, Figure]:
+    """These figures and all that they rest on, once each, by receipt id."""
+    found: dict[str, Figure] = {}
+    waiting = list(figures)
+    for figure in waiting:
+        if figure.id not in found:
+            found[figure.id] = figure
+            if isinstance(figure.receipt, Derived):
+                waiting.extend(figure.receipt.inputs)
+    return found
+
+
+def public_receipts(figures: Iterable[Figure]) -> dict[str, Record]:
+    """Receipts for a report. The raw body's name is left out: it differs from desk to desk."""
+    records = {key: receipt_record(figure) for key, figure in beneath(figures).items()}
+    for record in records.values():
+        record.pop("body", None)
+    return records
+
+
+def restore(receipt_id: str, lookup: Callable[[str], Record]) -> Figure:
+    """The figure that a receipt record describes, with everything beneath it."""
+    record = lookup(receipt_id)
+    known_at = clock.from_iso(record["known_at"]) if record["known_at"] else 0
+    receipt: Receipt
+    if record["kind"] == Derived.kind:
+        inputs = tuple(restore(source, lookup) for source in record["inputs"])
+        receipt = Derived(re.sub(r"\b[a-z]\b", "{}", record["formula"]), inputs, known_at)
+    else:
+        kind = LEAF_KINDS[record["kind"]]
+        fields: Record = {name: record[name] for name in kind.__struct_fields__ if name in record}
+        fields["known_at"] = known_at
+        receipt = kind(**fields)
+    start, end = (
+        record[name] and date.fromisoformat(record[name]) for name in ("period_start", "period_end")
+    )
+    period = Period(start, end) if end else None
+    return Figure(
+        record["value"], record["unit"], period, receipt, record["label"], notes=tuple(record["notes"])
+    )
+
+
+def _dates(period: Period | None) -> Record:
+    start, end = period or (None, None)
+    return {"period_start": start and start.isoformat(), "period_end": end and end.isoformat()}
+
+
+def _plain(value: float) -> float:
+    return int(value) if value == int(value) and abs(value) < 2**53 else value

@@ -1,0 +1,111 @@
+"""Settings, from arguments, then the environment, then `.env`, then the desk's config.toml."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from tieout.core.errors import BadInput
+from tieout.core.tickers import normalize
+
+WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
+
+
+class Listing(BaseModel):
+    """What the user knows about a ticker that the SEC's files do not say."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    cik: int | None = Field(None, gt=0, lt=10**10)
+    shares_per_receipt: float | None = Field(None, gt=0, le=10_000)
+    peers: tuple[str, ...] = Field((), max_length=25)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="TIEOUT_",
+        env_file=".env",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        validate_by_name=True,
+    )
+
+    desk: Path = Field(Path("~/.tieout"), validate_default=True)
+    offline: bool = False
+    mirror: WebAddress | None = None
+    rate_limits: bool = True
+    prices: Literal["yahoo"] = "yahoo"
+    benchmark: str = "SPY"
+    horizon: int = Field(63, ge=1, le=756)
+    tickers: dict[str, Listing] = {}
+
+    model: str = "rules"
+    base_url: WebAddress | None = None
+    model_timeout: float = Field(300, gt=0)
+    names_in_flight: int = Field(16, ge=1, le=256)
+
+    edgar_identity: str | None = Field(None, validation_alias="EDGAR_IDENTITY")
+    api_key: SecretStr | None = None
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
+    fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """The settings in force. An argument of None counts as not given."""
+        try:
+            chosen = cls(**{name: value for name, value in given.items() if value is not None})
+            saved = cls._saved(chosen.desk / "config.toml")
+            if not saved:
+                return chosen
+            return cls(**saved | {name: getattr(chosen, name) for name in chosen.model_fields_set})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = ".".join(map(str, problem["loc"]))
+            raise BadInput(f"The setting {name} cannot be used: {problem['msg']}.") from None
+
+    @classmethod
+    def _saved(cls, path: Path) -> dict[str, Any]:
+        if not path.is_file():
+            return {}
+        try:
+            saved = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise BadInput(f"{path} is not valid TOML in UTF-8: {error}.") from None
+        for name in saved:
+            if name.endswith("api_key"):
+                raise BadInput(f"Remove {name} from {path}: keys belong in the environment or in .env.")
+            if name not in cls.model_fields or name == "desk":
+                raise BadInput(f"{path} has a setting that Tieout does not know: {name}.")
+        return saved
+
+    @field_validator("desk")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @field_validator("benchmark")
+    @classmethod
+    def _as_ticker(cls, ticker: str) -> str:
+        return normalize(ticker)
+
+    @field_validator("tickers")
+    @classmethod
+    def _by_ticker(cls, listings: dict[str, Listing]) -> dict[str, Listing]:
+        return {normalize(ticker): listing for ticker, listing in listings.items()}
+
+    def listing(self, ticker: str) -> Listing:
+        return self.tickers.get(ticker) or Listing()
+
+    def secrets(self) -> list[str]:
+        """Every key, so that messages and stored replies can be cleared of them."""
+        return [key for value in vars(self).values() if isinstance(value, SecretStr) for key in keys(value)]
+
+
+def keys(setting: SecretStr | None) -> list[str]:
+    """A setting may hold several keys, separated by commas."""
+    return [key.strip() for key in setting.get_secret_value().split(",") if key.strip()] if setting else []
