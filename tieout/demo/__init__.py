@@ -1,0 +1,1 @@
+"""A small fictional market, served in the data services' own wire formats."""
