@@ -1,0 +1,34 @@
+"""Who fills the three roles: the built-in rules, or a language model."""
+
+from typing import Protocol
+
+from tieout.agent.drafts import CaseDraft, Verdict
+from tieout.agent.replies import Replies, Usage
+from tieout.agent.rules import RulesAnalyst
+from tieout.core.debate import Case
+from tieout.core.dossier import Dossier
+from tieout.core.settings import Settings
+
+__all__ = ["Analyst", "Replies", "analyst_for"]
+
+
+class Analyst(Protocol):
+    """One serves a whole run, from many threads. What a debate spends is added to its own `usage`."""
+
+    name: str
+    fingerprint: str  # changes whenever the set-up does
+
+    def bull(self, dossier: Dossier, usage: Usage) -> CaseDraft: ...
+
+    def bear(self, dossier: Dossier, bull: Case, usage: Usage) -> CaseDraft: ...
+
+    def reconcile(self, dossier: Dossier, bull: Case, bear: Case, usage: Usage) -> Verdict: ...
+
+
+def analyst_for(settings: Settings, replies: Replies) -> Analyst:
+    if settings.model == RulesAnalyst.name:
+        return RulesAnalyst()
+    # Imported here because pydantic-ai is slow to load, and the rules do not need it.
+    from tieout.agent.model_analyst import ModelAnalyst
+
+    return ModelAnalyst(settings, replies)

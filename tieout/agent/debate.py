@@ -1,0 +1,83 @@
+"""One name's debate: the bull, the bear, then the reconciler. Each sees only what passed the gate."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tieout.agent import drafts
+from tieout.agent.analyst import Analyst
+from tieout.agent.briefing import briefing
+from tieout.agent.gate import Gate
+from tieout.agent.replies import Usage, digest
+from tieout.agent.ruling import confidence_of, pass_reason, usable_flip
+from tieout.core.debate import Call, Case, Claim, Debate
+from tieout.core.dossier import Dossier
+
+
+class Dropped(Struct, frozen=True):
+    """For the run's record only: it must never reach a report."""
+
+    role: str
+    sentence: str
+    reason: str
+
+
+class Argued(Struct, frozen=True):
+    debate: Debate
+    dropped: tuple[Dropped, ...]
+    calls: int  # model calls really made
+    input_tokens: int
+    output_tokens: int
+
+
+def argue(dossier: Dossier, analyst: Analyst) -> Argued:
+    """Raises ModelError if a model gives no usable reply."""
+    gate, usage = Gate(dossier), Usage()
+    dropped: list[Dropped] = []
+
+    def admit(role: str, texts: tuple[str, ...], most: int = drafts.MOST_CLAIMS) -> tuple[Claim, ...]:
+        results = [gate.check(text) for text in texts[:most]]
+        dropped.extend(Dropped(role, *loss) for result in results for loss in result.dropped)
+        return tuple(result.claim for result in results if result.claim)
+
+    bull = Case(admit("bull", analyst.bull(dossier, usage).claims))
+    attack = analyst.bear(dossier, bull, usage)
+    bear = Case(admit("bear", attack.claims), admit("bear", attack.rebuttals))
+    verdict = analyst.reconcile(dossier, bull, bear, usage)
+
+    flip = usable_flip(verdict.flip, dossier, analyst.name)
+    reason = pass_reason(verdict, dossier, bull, bear, flip)
+    call = Call(
+        stance="pass" if reason else verdict.stance,
+        confidence=None if reason else confidence_of(verdict, dossier, analyst.name),
+        pass_reason=reason,
+        thesis=admit("reconciler", verdict.thesis, drafts.THESIS_LINES),
+        catalysts=admit("reconciler", verdict.catalysts, drafts.MOST_POINTS),
+        risks=admit("reconciler", verdict.risks, drafts.MOST_POINTS),
+        valuation=admit("reconciler", verdict.valuation, drafts.VALUATION_LINES),
+        flip_fact=next(iter(admit("reconciler", (verdict.flip.fact,))), None),
+        flip=flip,
+    )
+    debate = Debate(
+        as_of=dossier.as_of,
+        analyst=analyst.name,
+        prompt_hash=digest(analyst.fingerprint, briefing(dossier))[:16],
+        bull=bull,
+        bear=bear,
+        call=call,
+        figures={},
+        events={},
+        dropped=len(dropped),
+    )
+    debate = _with_evidence(debate, dossier)
+    return Argued(debate, tuple(dropped), usage.calls, usage.input_tokens, usage.output_tokens)
+
+
+def _with_evidence(debate: Debate, dossier: Dossier) -> Debate:
+    cited = [name for claim in debate.claims() for name in claim.cites]
+    if debate.call.flip:
+        cited.append(debate.call.flip.name)
+    return replace(
+        debate,
+        figures={name: dossier.figures[name] for name in cited if name in dossier.figures},
+        events={name: dossier.events[name] for name in cited if name in dossier.events},
+    )

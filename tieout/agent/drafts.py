@@ -1,0 +1,80 @@
+"""What an analyst hands in, before the gate, and the JSON schemas that ask a model for it."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tieout.core.debate import Direction, Stance
+
+UNOBSERVABLE = "unobservable"
+MOST_CLAIMS = 5
+THESIS_LINES = 2
+MOST_POINTS = 3  # catalysts, and risks
+VALUATION_LINES = 2
+CLAIM_LENGTH = 400
+
+Schema = dict[str, Any]
+
+
+class CaseDraft(Struct, frozen=True):
+    claims: tuple[str, ...]
+    rebuttals: tuple[str, ...] = ()
+
+
+class FlipDraft(Struct, frozen=True):
+    fact: str
+    metric: str
+    direction: Direction | None = None
+    threshold: float | None = None
+
+
+class Verdict(Struct, frozen=True, kw_only=True):
+    thesis: tuple[str, ...]
+    catalysts: tuple[str, ...]
+    risks: tuple[str, ...]
+    valuation: tuple[str, ...]
+    data_too_thin: bool = False
+    stance: Stance
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None
+    flip: FlipDraft
+
+
+def case_schema() -> Schema:
+    """Bull and bear share it: providers put the schema ahead of the prompt, where it is part of the cache key."""
+    return _record(rebuttals=_lines(MOST_CLAIMS), claims=_lines(MOST_CLAIMS))
+
+
+def verdict_schema(watchable: list[str]) -> Schema:
+    """The reasons come before the stance, so that a model writes them first."""
+    return _record(
+        valuation=_lines(VALUATION_LINES),
+        catalysts=_lines(MOST_POINTS),
+        risks=_lines(MOST_POINTS),
+        thesis=_lines(THESIS_LINES),
+        data_too_thin={"type": "boolean"},
+        stance=_choice("long", "short", "pass"),
+        confidence={"type": "number", "minimum": 0, "maximum": 1},
+        flip=_record(
+            fact=_line(),
+            metric=_choice(*watchable, UNOBSERVABLE),
+            direction=_choice("above", "below"),
+            threshold={"type": "number"},
+        ),
+    )
+
+
+# Spelled out, because strict modes and grammars share only this subset: no $ref, union or optional field.
+def _record(**fields: Schema) -> Schema:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def _line() -> Schema:
+    return {"type": "string", "maxLength": CLAIM_LENGTH}
+
+
+def _lines(most: int) -> Schema:
+    return {"type": "array", "items": _line(), "maxItems": most}
+
+
+def _choice(*options: str) -> Schema:
+    return {"type": "string", "enum": list(options)}

@@ -1,0 +1,129 @@
+"""The one place where a model is asked anything, and where its failures become plain messages."""
+
+import asyncio
+import json
+import re
+import threading
+from functools import cache
+
+from pydantic_ai import exceptions
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import (
+    CachePoint,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    UserContent,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from tieout.agent.prompts import Request
+from tieout.agent.providers import model_for
+from tieout.agent.replies import Usage
+from tieout.core.errors import ModelError
+from tieout.core.settings import Settings
+
+SCHEMA_COMPLAINT = re.compile(r"response.?format|schema|structured.output|output.(config|format)|grammar", re.I)
+# No tokenizer packs prose and figures this tightly, so a lower count means that the prompt was cut.
+MOST_CHARACTERS_A_TOKEN = 5
+LEAST_CUT_PROMPT = 1020  # tokens: about half of the smallest context in use
+MORE_CONTEXT = "Give it a context of 8,192 tokens or more (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
+
+
+class Endpoint:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._model = model_for(settings)
+        self._takes_schema = bool(self._model.profile.get("supports_json_schema_output"))
+        self._loop = _event_loop()
+
+    def ask(self, request: Request, usage: Usage) -> str:
+        """The reply's text, cleared of keys. Safe from any thread."""
+        try:
+            response = asyncio.run_coroutine_threadsafe(self._respond(request), self._loop).result()
+        except Exception as error:  # an SDK can raise nearly anything on a reply of the wrong shape
+            raise self._failure(self._explain(error)) from None
+        usage.calls += 1
+        usage.input_tokens += response.usage.input_tokens
+        usage.output_tokens += response.usage.output_tokens
+        if response.finish_reason == "length":
+            raise self._failure(f"was cut off before it finished its reply. {MORE_CONTEXT}")
+        sent = len(request.stable) + len(request.dossier) + len(request.role)
+        if _is_truncated(sent, response.usage.input_tokens):
+            raise self._failure(f"read only part of the prompt. {MORE_CONTEXT}")
+        if response.finish_reason == "content_filter":
+            raise self._failure("declined to answer.")
+        return self._without_keys(response.text or "")
+
+    async def _respond(self, request: Request) -> ModelResponse:
+        async with asyncio.timeout(self._settings.model_timeout):
+            if self._takes_schema:
+                try:
+                    return await self._send(request, native=True)
+                except exceptions.ModelHTTPError as error:
+                    if not SCHEMA_COMPLAINT.search(str(error.body)):
+                        raise
+                    self._takes_schema = False
+            return await self._send(request, native=False)
+
+    async def _send(self, request: Request, *, native: bool) -> ModelResponse:
+        role, parameters = request.role, ModelRequestParameters()
+        if native:
+            output = OutputObjectDefinition(request.schema, name=request.schema_name, strict=True)
+            parameters = ModelRequestParameters(output_mode="native", output_object=output)
+        else:
+            # pydantic-ai's prompted mode puts the schema first, which would break the shared prefix.
+            role += f"\n\nReply with only a JSON object that fits this schema:\n{json.dumps(request.schema)}"
+        content: str | list[UserContent] = f"{request.dossier}\n\n{role}"
+        if self._model.system == "anthropic":
+            content = [request.dossier, CachePoint(), role]
+        message = ModelRequest([SystemPromptPart(request.stable), UserPromptPart(content)])
+        return await model_request(self._model, [message], model_request_parameters=parameters)
+
+    def _explain(self, error: Exception) -> str:
+        match error:
+            case TimeoutError() | exceptions.ModelTimeoutError():
+                seconds = self._settings.model_timeout
+                return f"gave no reply within {seconds:g} seconds. Raise TIEOUT_MODEL_TIMEOUT if it is slow."
+            case exceptions.ModelHTTPError(status_code=401 | 403):
+                return "refused the key. Check that it is set, current and allowed to use this model."
+            case exceptions.ModelContextWindowExceededError():
+                return f"cannot hold the prompt. {MORE_CONTEXT}"
+            case exceptions.ModelHTTPError(status_code=404):
+                return "was not found. Check TIEOUT_MODEL, and that any TIEOUT_BASE_URL ends as its API does."
+            case exceptions.ModelHTTPError(status_code=status, body=body):
+                return f"answered with HTTP {status}: {self._complaint(body)}."
+            case exceptions.ModelConnectionError():
+                return "cannot be reached. Check that it is running, and check TIEOUT_BASE_URL."
+        return "sent something that is not a model's reply. Run it again, or check TIEOUT_BASE_URL."
+
+    def _complaint(self, body: object) -> str:
+        while isinstance(body, dict):
+            body = body.get("error") or body.get("message")
+        words = self._without_keys(str(body or "no reason given")).split()
+        return "".join(filter(str.isprintable, " ".join(words)))[:200].rstrip(".")
+
+    def _failure(self, problem: str) -> ModelError:
+        return ModelError(f"The model {self._settings.model} {problem}")
+
+    def _without_keys(self, text: str) -> str:
+        for key in self._settings.secrets():
+            # Local servers take placeholders such as "x" or "ollama", which are ordinary text.
+            if len(key) >= 8:
+                text = text.replace(key, "[key]")
+        return text
+
+
+def _is_truncated(characters: int, tokens: int) -> bool:
+    """Ollama silently cuts a long prompt to half its context. A tiny count is a server that does not count."""
+    return LEAST_CUT_PROMPT <= tokens < characters / MOST_CHARACTERS_A_TOKEN
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """The SDKs' connections belong to one event loop, so every thread sends its requests through this one."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="tieout-models", daemon=True).start()
+    return loop

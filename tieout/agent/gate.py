@@ -1,0 +1,82 @@
+"""The gate: it turns an analyst's text into a claim whose only quantities are the dossier's figures."""
+
+import re
+from functools import cached_property
+
+from msgspec import Struct
+
+from tieout.agent.directions import contradicts
+from tieout.agent.names import FIGURE, NAME, company_pattern
+from tieout.agent.quantities import alters_a_figure, holds_quantity
+from tieout.agent.sentences import fold, sentences
+from tieout.core import clock
+from tieout.core.debate import REFERENCE, Claim
+from tieout.core.dossier import Dossier
+
+LONGEST_SENTENCE = 800  # it bounds the work on each sentence, so the gate is linear in its input
+
+MARKUP = re.compile(r"<[A-Za-z/!?]|&#|&[a-z]{2,8}\d{0,2};|\]\(|\]\[|!\[|\\|~~")
+LINK = re.compile(
+    r"://|@|\bwww\b|\b(?:https?|mailto|javascript|tel):|[a-z0-9]\.[a-z]{2}"
+    r"|[\[(] ?(?:\.|dot|at) ?[\])]|(?<!\bthe)(?<!\ba) (?:dot |\. ?)(?:com|org|net|io|gov|ai|co)\b",
+    re.IGNORECASE,
+)
+
+
+class Gated(Struct, frozen=True):
+    claim: Claim | None  # the sentences that passed, if any did
+    dropped: tuple[tuple[str, str], ...]  # each other sentence, and why
+
+
+def gate(text: str, dossier: Dossier) -> Gated:
+    return Gate(dossier).check(text)
+
+
+class Gate:
+    """The gate for one dossier, which says what may be cited and which names and links are the desk's own."""
+
+    def __init__(self, dossier: Dossier) -> None:
+        self._dossier = dossier
+        self._year = clock.day_of(dossier.as_of).year
+
+    def check(self, text: str) -> Gated:
+        judged = [(sentence, self._fault(sentence)) for sentence in sentences(text)]
+        kept = " ".join(sentence for sentence, fault in judged if not fault)
+        dropped = tuple((sentence[:LONGEST_SENTENCE], fault) for sentence, fault in judged if fault)
+        return Gated(Claim(kept) if any(map(str.isalpha, kept)) else None, dropped)
+
+    def _fault(self, sentence: str) -> str | None:
+        figures, events = self._dossier.figures, self._dossier.events
+        if len(sentence) > LONGEST_SENTENCE:
+            return "too long"
+        if not sentence.isascii() and any(char.isnumeric() and not char.isascii() for char in sentence):
+            return "own quantity"
+        plain = fold(sentence)
+        if MARKUP.search(plain):
+            return "markup"
+        prose = fold(REFERENCE.sub(lambda cited: NAME if cited[1] in events else FIGURE, sentence))
+        names = REFERENCE.findall(sentence)
+        if "{" in prose or "}" in prose or any(name not in figures and name not in events for name in names):
+            return "unknown reference"
+        if not plain.isascii():
+            return "unreadable characters"
+        # Few sentences need the desk's own names taken out, so that pattern is built only on a fault.
+        if self._invention(prose) and (fault := self._invention(self._supplied.sub(NAME, prose))):
+            return fault
+        if alters_a_figure(plain, figures):
+            return "altered figure"
+        return "wrong direction" if contradicts(plain, figures) else None
+
+    def _invention(self, prose: str) -> str | None:
+        if LINK.search(prose):
+            return "link"
+        return "own quantity" if holds_quantity(prose, self._year, self._dossier.horizon) else None
+
+    @cached_property
+    def _supplied(self) -> re.Pattern[str]:
+        dossier = self._dossier
+        links = [re.escape(event.url) + r"(?=[.,;)]*(?: |$))" for event in dossier.events.values() if event.url]
+        labels = {item.label for item in (*dossier.figures.values(), *dossier.events.values())}
+        phrases = [rf"(?i:{re.escape(fold(label))})\b" for label in labels if " " in label]
+        company = company_pattern(fold(dossier.company), dossier.ticker)
+        return re.compile(rf"(?<![\w$./@-])(?:{'|'.join([*links, *sorted(phrases, reverse=True), company])})")

@@ -1,0 +1,25 @@
+"""SOUL.md and the skill that open every prompt. A desk's own copies replace the bundled ones."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from tieout.core.errors import BadInput
+
+SKILL = "equity-snapshot/SKILL.md"
+FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
+
+
+def playbook(desk: Path) -> str:
+    soul = _read(desk / "SOUL.md", "SOUL.md")
+    skill = FRONT_MATTER.sub("", _read(desk / "skills" / SKILL, SKILL))
+    return f"{soul.strip()}\n\n{skill.strip()}"
+
+
+def _read(own: Path, bundled: str) -> str:
+    if not own.is_file():
+        return files("tieout").joinpath(f"skills/{bundled}").read_text(encoding="utf-8")
+    try:
+        return own.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError):
+        raise BadInput(f"{own} cannot be read as UTF-8 text.") from None

@@ -1,0 +1,115 @@
+"""The three requests of a debate. They run from stable text through the dossier to the role."""
+
+import json
+
+from msgspec import Struct
+
+from tieout.agent import drafts
+from tieout.agent.briefing import briefing
+from tieout.agent.ruling import watchable
+from tieout.agent.sentences import sentences
+from tieout.core.debate import Case, Claim
+from tieout.core.dossier import Dossier
+
+BUDGET = 48_000  # characters of prompt and schema for one name
+ENVELOPE = 1_200  # headings, and what a provider wraps round the schemas
+LEAST_SHARE = 600  # a long SOUL.md may break the budget, but not the debate
+
+HOUSE_RULES = """\
+# House rules
+
+To cite a figure or a filing, copy its name from the dossier with its double braces. Code prints the \
+value in its place, with sign, unit and scale, so add none of those. A claim that cites nothing is \
+only opinion. Code deletes any sentence that holds a number of your own (in digits or in words, such \
+as "doubled", "half" or "double-digit"), arithmetic, a name that is not in the dossier, a link, \
+markup, or a direction that its figure contradicts. Dates and periods are fine. Write in English, \
+and reply with one JSON object."""
+
+BULL = """\
+# Your role: the bull
+
+Make the strongest honest case that this stock beats the benchmark over the horizon. In `claims`, \
+give up to five distinct claims, strongest first, each a sentence or two citing the dossier. Leave \
+`rebuttals` empty."""
+
+BEAR = """\
+# Your role: the bear
+
+Kill the bull's case. In `rebuttals`, attack each of its claims in order. In `claims`, give up to \
+five claims of your own that the stock will trail the benchmark, strongest first. Each is a sentence \
+or two citing the dossier."""
+
+RECONCILER = """\
+# Your role: the reconciler
+
+Weigh the evidence, not the rhetoric. A side that cites nothing cannot win.
+- `valuation`: a line or two on what the price assumes. `catalysts`, `risks`: up to three each. \
+`thesis`: two lines. Cite the dossier.
+- `stance`: long, short, or pass if there is no edge. Set `data_too_thin` if the gaps prevent a call.
+- `confidence`: the probability, from 0 to 1, that the stance beats the benchmark over the horizon. \
+0.5 is a coin toss; above 0.7 is rare.
+- `flip`: the one data point that would prove the call wrong. `fact` says it in words, with no number. \
+`metric` is a name from the list below, or "unobservable" if none captures it. The call flips when \
+the metric crosses `threshold` in `direction`. A flip that is unobservable, already true or out of \
+reach makes the call a pass.
+
+Write `threshold` on the scale of today's values below: a ratio is a fraction (0.25 is 25%), and \
+money is in full (2500000000 is 2.5B)."""
+
+WORDING = (HOUSE_RULES, BULL, BEAR, RECONCILER)
+
+
+class Request(Struct, frozen=True):
+    stable: str  # the same for every name
+    dossier: str  # the same for a name's three roles
+    role: str
+    schema_name: str
+    schema: drafts.Schema
+
+
+class Prompts:
+    """The requests for one dossier. The cases passed on share what is left of the budget."""
+
+    def __init__(self, playbook: str, dossier: Dossier) -> None:
+        names = watchable(dossier)
+        self._prefix = (f"{playbook}\n\n{HOUSE_RULES}", briefing(dossier))
+        self._case, self._verdict = drafts.case_schema(), drafts.verdict_schema(names)
+        today = ", ".join(f"{name} {_in_full(dossier.figures[name].value)}" for name in names)
+        self._reconciler = f"{RECONCILER}\n{today or 'Nothing can be watched.'}"
+        schemas = json.dumps([self._case, self._case, self._verdict])
+        fixed = sum(map(len, (*self._prefix * 3, BULL, BEAR, self._reconciler, schemas)))
+        # The bull's claims are sent twice; the bear's rebuttals and claims once each.
+        self._share = max((BUDGET - ENVELOPE - fixed) // 4, LEAST_SHARE)
+
+    def bull(self) -> Request:
+        return Request(*self._prefix, BULL, "case", self._case)
+
+    def bear(self, bull: Case) -> Request:
+        role = self._quote("The bull's claims", bull.claims) + BEAR
+        return Request(*self._prefix, role, "case", self._case)
+
+    def reconciler(self, bull: Case, bear: Case) -> Request:
+        role = (
+            self._quote("The bull's claims", bull.claims)
+            + self._quote("The bear's rebuttals", bear.rebuttals)
+            + self._quote("The bear's claims", bear.claims)
+            + self._reconciler
+        )
+        return Request(*self._prefix, role, "verdict", self._verdict)
+
+    def _quote(self, heading: str, claims: tuple[Claim, ...]) -> str:
+        """Whole sentences only. When room is short, every claim's first comes before any claim's second."""
+        parts = [sentences(claim.text) for claim in claims]
+        kept: list[list[str]] = [[] for _ in parts]
+        room = self._share
+        for depth in range(max(map(len, parts), default=0)):
+            for whole, taken in zip(parts, kept, strict=True):
+                if len(taken) == depth < len(whole) and (cost := len(whole[depth]) + len("- \n")) <= room:
+                    taken.append(whole[depth])
+                    room -= cost
+        lines = "\n".join(f"- {' '.join(taken)}" for taken in kept if taken)
+        return f"# {heading}\n\n{lines or 'None.'}\n\n"
+
+
+def _in_full(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"

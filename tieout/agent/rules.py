@@ -1,0 +1,154 @@
+"""The built-in analyst. It fills the three roles from the rulebook, and is the baseline for any model."""
+
+from functools import cache
+from typing import NamedTuple
+
+from tieout.agent import drafts, remarks, rulebook
+from tieout.agent.briefing import reference
+from tieout.agent.drafts import CaseDraft, FlipDraft, Verdict
+from tieout.agent.replies import Usage, digest
+from tieout.agent.rulebook import Book, Rule
+from tieout.agent.ruling import EVEN_ODDS, missing_essentials, usable_flip
+from tieout.core.debate import REFERENCE, Case, Direction, Stance
+from tieout.core.dossier import Dossier
+
+VERSION = 1  # raise it when the logic below changes; the tables are hashed as they stand
+WINNING_LEAD = 4
+CONFIDENCE_A_POINT = 0.015
+MOST_CONFIDENCE = 0.65
+# Cheap or lightly indebted only while positive: a loss or a deficit turns these negative.
+POSITIVE_ONLY = {"pe", "pe_median", "pe_peers", "pb", "debt_to_equity"}
+
+
+class Finding(NamedTuple):
+    """A rule that holds: the figure `name` is on the `side` of `level`."""
+
+    topic: str
+    weight: int
+    text: str
+    name: str
+    side: Direction
+    level: float
+
+
+class RulesAnalyst:
+    name = "rules"
+
+    def __init__(self) -> None:
+        books = (rulebook.BULL, rulebook.BEAR, remarks.REBUTTALS, remarks.DOUBTS)
+        closing = (remarks.CATALYSTS, remarks.RISKS, remarks.VALUATION)
+        self.fingerprint = digest(VERSION, books, closing)[:16]
+
+    def bull(self, dossier: Dossier, usage: Usage) -> CaseDraft:
+        return CaseDraft(_texts(rulebook.BULL, dossier))
+
+    def bear(self, dossier: Dossier, bull: Case, usage: Usage) -> CaseDraft:
+        answers = {found.topic: found.text for found in _findings(remarks.REBUTTALS, dossier)}
+        topics = [found.topic for found in _argued(rulebook.BULL, dossier, bull)]
+        rebuttals = tuple(answers.get(topic, remarks.DOUBTS[topic]) for topic in topics)
+        return CaseDraft(_texts(rulebook.BEAR, dossier), rebuttals)
+
+    def reconcile(self, dossier: Dossier, bull: Case, bear: Case, usage: Usage) -> Verdict:
+        pros, cons = _argued(rulebook.BULL, dossier, bull), _argued(rulebook.BEAR, dossier, bear)
+        lead = sum(found.weight for found in pros) - sum(found.weight for found in cons)
+        stance: Stance = "long" if lead >= WINNING_LEAD else "short" if lead <= -WINNING_LEAD else "pass"
+        winning, losing = (pros, cons) if lead >= 0 else (cons, pros)
+        missing = missing_essentials(dossier)
+        decided = stance != "pass" and not missing
+        objection = tuple(found.text for found in losing[:1] if decided)
+        return Verdict(
+            thesis=_too_thin(missing) if missing else _thesis(stance, pros, cons),
+            catalysts=_texts(remarks.CATALYSTS, dossier),
+            risks=objection + _texts(remarks.RISKS, dossier),
+            valuation=_texts(remarks.VALUATION, dossier),
+            stance=stance,
+            confidence=round(min(EVEN_ODDS + CONFIDENCE_A_POINT * abs(lead), MOST_CONFIDENCE), 2),
+            flip=_flip(winning, dossier) if decided else _what_would_decide(missing),
+        )
+
+
+def _texts(book: Book, dossier: Dossier) -> tuple[str, ...]:
+    return tuple(found.text for found in _findings(book, dossier))
+
+
+def _argued(book: Book, dossier: Dossier, case: Case) -> list[Finding]:
+    """Only what the reader is shown counts towards the score."""
+    shown = {claim.text for claim in case.claims}
+    return [found for found in _findings(book, dossier) if found.text in shown]
+
+
+def _findings(book: Book, dossier: Dossier) -> list[Finding]:
+    """The first rule that holds in each topic, weightiest first."""
+    findings = []
+    for topic, rules in book.items():
+        if found := next(filter(None, (_apply(rule, topic, dossier) for rule in rules)), None):
+            findings.append(found)
+    return sorted(findings, key=lambda found: -found.weight)
+
+
+def _apply(rule: Rule, topic: str, dossier: Dossier) -> Finding | None:
+    name, side, level, other, text, cited = _read(rule)
+    if dossier.kind not in rule.kinds or not all(_is_sound(name, dossier) for name in cited):
+        return None
+    if other:
+        if dossier.figures[other].value <= 0:
+            return None
+        level *= dossier.figures[other].value
+    value = dossier.figures[name].value
+    holds = value > level if side == "above" else value < level
+    return Finding(topic, rule.weight, text, name, side, level) if holds else None
+
+
+def _is_sound(name: str, dossier: Dossier) -> bool:
+    figure = dossier.figures.get(name)
+    return figure is not None and not figure.untied and (figure.value > 0 or name not in POSITIVE_ONLY)
+
+
+@cache
+def _read(rule: Rule) -> tuple[str, Direction, float, str, str, list[str]]:
+    name, sign, level, *other = rule.test.split()
+    text = rule.text.replace("{}", reference(name))
+    side: Direction = "above" if sign == ">" else "below"
+    return name, side, float(level), "".join(other), text, REFERENCE.findall(text) + other
+
+
+def _thesis(stance: Stance, pros: list[Finding], cons: list[Finding]) -> tuple[str, ...]:
+    if stance != "pass":
+        winning, losing = (pros, cons) if stance == "long" else (cons, pros)
+        against = "the concern over" if stance == "long" else "the support from"
+        rest = f"which outweigh {against} {_topics(losing[:2])}" if losing else "with nothing on the other side"
+        return f"The {stance} case rests on {_topics(winning[:3])}, {rest}.", winning[0].text
+    if pros and cons:
+        balance = f"The support from {_topics(pros[:2])} is set against concern over {_topics(cons[:2])}"
+        return f"{balance}, and neither side leads by enough for a call.", f"{pros[0].text} {cons[0].text}"
+    return "Too little stands out on either side for a call.", *(found.text for found in (pros + cons)[:1])
+
+
+def _too_thin(missing: list[str]) -> tuple[str, ...]:
+    return (f"The desk has no measure of {_listed(missing, 'or')} for this company, so it makes no call.",)
+
+
+def _what_would_decide(missing: list[str]) -> FlipDraft:
+    fact = "A filing that fills those gaps." if missing else "A clear turn in growth, margins or valuation."
+    return FlipDraft(fact, drafts.UNOBSERVABLE)
+
+
+def _flip(winning: list[Finding], dossier: Dossier) -> FlipDraft:
+    """The weightiest finding that can be watched stops holding, or its figure halves if that comes first."""
+    for found in winning:
+        value = dossier.figures[found.name].value
+        threshold = value / 2 if min(value, found.level) < value / 2 < max(value, found.level) else found.level
+        direction: Direction = "below" if found.side == "above" else "above"
+        fact = f"The evidence on {found.topic} gives way, from a reading of {reference(found.name)} today."
+        draft = FlipDraft(fact, found.name, direction, float(f"{threshold:.2g}"))
+        if usable_flip(draft, dossier, RulesAnalyst.name):
+            return draft
+    return FlipDraft("Nothing that the case rests on is updated within the horizon.", drafts.UNOBSERVABLE)
+
+
+def _topics(findings: list[Finding]) -> str:
+    return _listed([found.topic for found in findings], "and")
+
+
+def _listed(words: list[str], joiner: str) -> str:
+    return f" {joiner} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
