@@ -1,0 +1,58 @@
+"""The one Jinja environment, and the frame that every HTML page shares."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tieout.reports import wording
+from tieout.reports.printed import Link, Printed
+
+
+def _asset(*names: str) -> str:
+    folder = files("tieout.reports") / "templates"
+    return "".join((folder / name).read_text(encoding="utf-8") for name in names)
+
+
+def _hash_source(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
+STYLE = _asset("report.css", "charts.css", "receipts.css", "index.css", "print.css")
+SCRIPT = _asset("receipts.js")
+POLICY = (
+    f"default-src 'none'; style-src {_hash_source(STYLE)}; script-src {_hash_source(SCRIPT)}; "
+    "base-uri 'none'; form-action 'none'"
+)
+
+
+def _figure(item: Printed, focusable: bool = True) -> Markup:
+    """A filter and not a macro, because a note calls it hundreds of times."""
+    order = "" if focusable else ' tabindex="-1"'
+    return Markup(f'<button data-receipt="{item.figure.id}"{order}>{Markup.escape(item.text)}</button>')
+
+
+_environment = Environment(
+    loader=PackageLoader("tieout.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+    auto_reload=False,
+)
+_environment.filters["figure"] = _figure
+_environment.tests["figure"] = lambda item: isinstance(item, Printed)
+_environment.tests["link"] = lambda item: isinstance(item, Link)
+_environment.globals.update(
+    style=Markup(STYLE), script=Markup(SCRIPT), policy=Markup(POLICY), disclaimer=wording.DISCLAIMER
+)
+
+
+def render_page(template: str, receipts_json: bytes, **context: Any) -> str:
+    # With no "<" left in it, the JSON cannot end its script element.
+    embedded = Markup(receipts_json.replace(b"<", rb"\u003c").decode())
+    return _environment.get_template(template).render(receipts_json=embedded, **context)
