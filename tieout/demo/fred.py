@@ -1,6 +1,6 @@
 """The market's macro series as FRED and ALFRED would serve them on a given day.
 
-Real FRED refuses a date after its today. These accept one, because a caller's clock is later than the market's.
+Real FRED refuses a date after its today. These accept one, as the caller's clock is ahead of the market's.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -122,12 +122,12 @@ SHRINKER = Profile(
     ticker="PAGERS", name="Pretend Pagers Corp.", cik=9_900_003,
     sic="3663", industry="Radio & TV Broadcasting & Communications Equipment",
     business=Operations(
-        gross_margin=Drift(0.39, 0.285), research=Drift(0.06, 0.075), overhead=Drift(0.20, 0.265),
-        capex=0.03, stock_pay=0.01, debt=1_900 * MILLION, interest_rate=0.075,
+        gross_margin=Drift(0.335, 0.275), research=Drift(0.06, 0.075), overhead=Drift(0.215, 0.25),
+        capex=0.03, stock_pay=0.01, debt=2_400 * MILLION, interest_rate=0.07,
         receivable_days=Drift(55, 76), inventory_days=Drift(70, 112),
     ),
     size=4_600 * MILLION, growth=Drift(0.0, -0.15), shares=120 * MILLION, share_issuance=0.02,
-    earnings_multiple=2.5, sales_multiple=0.6, beta=1.25, volatility=0.023,
+    earnings_multiple=2, sales_multiple=0.55, beta=1.25, volatility=0.023,
     last_month=6, files_late_in_the_day=True,
 )  # fmt: skip
 
@@ -135,7 +135,8 @@ BANK = Profile(
     ticker="VAULTS", name="Storybook Bancorp", cik=9_900_004,
     sic="6021", industry="National Commercial Banks",
     business=Banking(
-        interest_margin=Drift(0.041, 0.044), fees=0.014, provisions=Drift(0.003, 0.0045), costs=Drift(0.61, 0.58)
+        interest_margin=Drift(0.041, 0.044), fees=0.014,
+        provisions=Drift(0.003, 0.0045), costs=Drift(0.61, 0.58),
     ),
     size=38_000 * MILLION, growth=Drift(0.05, 0.04), shares=260 * MILLION, share_issuance=-0.015,
     first_dividend=0.19, earnings_multiple=9, sales_multiple=0.7, beta=1.05, volatility=0.011,
@@ -149,7 +150,7 @@ NEWCOMER = Profile(
         capex=0.05, stock_pay=0.08, debt=0, interest_rate=0.08,
         receivable_days=Drift(40, 40), inventory_days=Drift(60, 60),
     ),
-    size=24 * MILLION, growth=Drift(0.25, 0.25), shares=42 * MILLION,
+    size=12 * MILLION, growth=Drift(0.25, 0.25), shares=28 * MILLION,
     earnings_multiple=0, sales_multiple=5, beta=1.2, volatility=0.03, listed=date(2025, 10, 23),
     only_tags=frozenset({"Revenues", "NetIncomeLoss", "CashAndCashEquivalentsAtCarryingValue", "Assets"}),
 )  # fmt: skip
