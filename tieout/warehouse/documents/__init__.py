@@ -1,0 +1,1 @@
+"""What filing documents hold that companyfacts leaves out."""
