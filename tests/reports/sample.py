@@ -3,6 +3,8 @@
 import random
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from tieout.core import clock
 from tieout.core.debate import Call, Case, Claim, Debate, Flip
 from tieout.core.dossier import Disagreement, Dossier, Event
@@ -218,6 +220,31 @@ def sample_note():
     )
     quarters = tuple(quarter(place) for place in range(len(QUARTERS)))
     return Note(dossier=dossier, debate=debate(dossier), performance=lines, quarters=quarters)
+
+
+def with_call(note, **changes):
+    return replace(note, debate=replace(note.debate, call=replace(note.debate.call, **changes)))
+
+
+def saying_everywhere(text):
+    """The sample, with this text in each place that a filing, a user or a model can write to."""
+    note = sample_note()
+    revenue = filed("Revenue", 5e9, YEAR)
+    receipt = replace(revenue.receipt, field=text, form=text, url="javascript:document.title='ran'")
+    figures = note.dossier.figures | {
+        "revenue": replace(revenue, receipt=receipt, label=text, notes=(text,), untied=text),
+        "macro.X": vended(text, text, text, 1.0, "percent"),
+    }
+    events = {"filing.1": Event(TODAY, text, f"{ARCHIVE}/a) [b](c.htm")}
+    dossier = replace(
+        note.dossier,
+        **{"company": text, "industry": text, "figures": figures, "events": events},
+        **{"gaps": {"x": Gap(text, label=text)}, "sections": {text: ("revenue",)}},
+        disagreements=(Disagreement(text, "revenue", "revenue.annual", "revenue.difference"),),
+    )
+    bull = Case(claims(text, f"{text}{{{{revenue}}}}{text}{{{{filing.1}}}}"))
+    argued = replace(debate(dossier), analyst=text, bull=bull)
+    return replace(note, dossier=dossier, debate=argued, warnings=(text,))
 
 
 def sample_run():

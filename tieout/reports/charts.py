@@ -16,7 +16,7 @@ from tieout.reports.printed import Printed
 PRICE_HEIGHT = 216
 RESULTS_HEIGHT = 148
 LABEL_HEIGHT = 15
-CHARACTER_WIDTH = 6.3
+CHARACTER_WIDTH = 6
 NARROW_WIDTH, WIDE_WIDTH = 310, 480  # of a chart; report.css switches between them
 LONGEST_MARKET_CLOSURE = 7  # days; a longer stretch with no price is a hole
 MOST_DATE_TICKS = 5

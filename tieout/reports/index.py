@@ -36,7 +36,7 @@ def render_index(run: Run) -> str:
     without_note = [outcome for outcome in run.outcomes if not outcome.has_note]
     failed = [outcome for outcome in without_note if not outcome.not_covered]
     not_covered = [outcome for outcome in without_note if outcome.not_covered]
-    stances = Counter(outcome.stance or "no call" for outcome in noted)
+    stances: Counter[str] = Counter(outcome.stance or "no call" for outcome in noted)
     tally = {**stances, "failed": len(failed), "not covered": len(not_covered)}
     shown = (cell.figure for entry in entries for cell in entry.cells.values() if cell)
     dropped = sum(outcome.dropped for outcome in run.outcomes)

@@ -39,16 +39,20 @@ def _call(argument: Argument) -> Blocks:
         yield f"> **Carried.** {argument.carried}"
     if confidence := argument.confidence:
         yield f"**Confidence:** {figure(confidence)}{caveats(confidence)}, the analyst's own estimate."
-    if argument.watch or argument.flip_fact:
+    if flip := "\n".join(_flip(argument)):
         yield "### What would flip it"
-    if watch := argument.watch:
-        threshold = figure(watch.threshold) + caveats(watch.threshold)
-        readings = (f"  - {when}: {captioned(reading)}" for when, reading in watch.readings)
-        yield "\n".join([f"- {escape(watch.argued.label.strip())} {watch.direction} {threshold}", *readings])
-    if argument.flip_fact:
-        yield claim(argument.flip_fact)
+        yield flip
     yield from _claims("### Thesis", argument.thesis)
     yield escape(argument.byline)
+
+
+def _flip(argument: Argument) -> Iterator[str]:
+    if watch := argument.watch:
+        threshold = figure(watch.threshold) + caveats(watch.threshold)
+        yield f"- {escape(watch.argued.label.strip())} {watch.direction} {threshold}"
+        yield from (f"  - {when}: {captioned(reading)}" for when, reading in watch.readings)
+    if argument.flip_fact:
+        yield claim(argument.flip_fact)
 
 
 def _key_figures(page: Page) -> Blocks:

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from hashlib import sha256
+from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -30,9 +31,12 @@ POLICY = (
 
 
 def _figure(item: Printed, focusable: bool = True) -> Markup:
-    """A filter and not a macro, because a note calls it hundreds of times."""
-    order = "" if focusable else ' tabindex="-1"'
-    return Markup(f'<button data-receipt="{item.figure.id}"{order}>{Markup.escape(item.text)}</button>')
+    """A span, because a line may break between a real button and the comma after it.
+
+    A filter and not a macro, because a note calls it hundreds of times.
+    """
+    attributes = f'data-receipt="{item.figure.id}" role="button" tabindex="{0 if focusable else -1}"'
+    return Markup(f"<span {attributes}>{escape(item.text)}</span>")
 
 
 _environment = Environment(

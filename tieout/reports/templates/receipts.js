@@ -121,7 +121,7 @@
   }
 
   document.addEventListener("click", openFigure);
-  // A figure in a chart is SVG text, which has no keys of its own.
+  // Figures are spans and SVG text, which have no keys of their own.
   document.addEventListener("keydown", (event) => {
     if (event.key === "Enter" || event.key === " ") openFigure(event);
   });
