@@ -19,7 +19,7 @@ BY_UNIT = {
     "USD": """market_cap 42e9 enterprise_value 40e9 revenue 9.1e9 revenue.quarter 2.5e9 operating_income 2e9
         net_income 1.55e9 operating_cash_flow 2.2e9 capex 5e8 free_cash_flow 1.7e9 cash 2e9
         cash_and_securities 3.5e9 debt 1.5e9 net_cash 2e9 equity 7e9 total_assets 13e9
-        net_interest_income 1e9 premiums_earned 1e9""",
+        net_interest_income 1e9 premiums_earned 1e9 gross_profit 5.5e9""",
     "ratio": """return_1m -0.02 return_3m -0.06 return_12m 0.31 excess_return_3m -0.04 excess_return_12m 0.14
         momentum 0.33 volatility 0.32 drawdown -0.12 revenue_growth 0.18 revenue_growth.quarter 0.22
         eps_growth -0.05 eps_growth.quarter -0.08 gross_margin 0.61 operating_margin 0.22

@@ -15,7 +15,8 @@ from tieout.core.figure import Figure
 UP = either(
     """grew grow(?:s|n|ing)? r[io]se[sn]? rising up higher increas(?:e|es|ed|ing) gain(?:s|ed|ing)?
     climb(?:s|ed|ing)? (?:jump|soar|expand|widen)(?:s|ed|ing)? (?:surg|advanc|improv)(?:e|es|ed|ing)
-    rall(?:y|ied|ies) expansion improvement (?:strong|robust|healthy|solid|rapid)_(?:\\w+_)?(?:growth|momentum)"""
+    rall(?:y|ied|ies) expansion improvement
+    (?:strong|robust|healthy|solid|rapid)_(?:\\w+_)?(?:growth|momentum)"""
 )
 DOWN = either(
     """fell fall(?:s|en|ing)? down lower shr[aiu]nk(?:s|ing)? (?:declin|decreas|plung|tumbl)(?:e|es|ed|ing)
@@ -26,9 +27,10 @@ AHEAD = either(r"beat(?:s|en|ing)? outperform\w* outpac\w+ ahead_of")
 BEHIND = either(r"lag(?:s|ged|ging)? trail(?:s|ed) underperform\w* behind")
 # Only these may stand between a word and the figure that it governs. "To" and "from" lead to a level.
 FILLER = either(
-    r"""\w+ly by at of a an the its is was are were about just only some another still over in on year
-    years quarter months? latest last past trailing twelve three rate pace fast healthy strong solid modest
-    sharp steep benchmark market index SPY sales revenue earnings EPS margins? shares"""
+    r"""\w+ly an?_\w+(?:ive|ing|able|ful|ous) by at of a an the its is was are were about just only some
+    another still over in on year years quarter months? latest last past trailing twelve three rate pace fast
+    healthy strong solid modest sharp steep benchmark market index SPY sales revenue earnings EPS margins?
+    shares"""
 )
 
 
@@ -60,10 +62,11 @@ SIGNS = (
     _sign("", "positive", "negative"),
 )
 IS_A_CHANGE = re.compile(CHANGES)
-NAMED_AFTER = re.compile(
-    rf" (?:(?P<positive>{either('increase gain rise jump higher')})|{either('decline drop fall decrease lower')})"
-    r"\b(?! than)"
-)
+RISE, FALL = either("increase gain rise jump higher"), either("decline drop fall decrease lower")
+NAMED_AFTER = re.compile(rf" (?:(?P<positive>{RISE})|{FALL})\b(?! than)")
+# "At {{growth}}, sales are growing."
+MOVING = either("sales revenue earnings EPS profits? the_(?:stock|shares|business|company)")
+TOLD_AFTER = re.compile(rf", {MOVING} (?:is|are) (?:still )?(?=\w+ing\b)(?:(?P<positive>{UP})|{DOWN})\b")
 # "Growth is lower, at ..." moves the rate, and says nothing of its sign.
 RATE_MOVES = re.compile(r"\b(?:growth|returns?|momentum|dilution|rate|pace)(?: \w+){0,3} $", re.IGNORECASE)
 # A level, and the figure that says which way it moved.
@@ -86,7 +89,12 @@ LESS = either(
     r"""below beneath (?:lower|smaller|less|slower|cheaper)(?:_\w+)?_than trails lags discount_to short_of
     down_from (?:is|sits|trades|well|just)_under"""
 )
-COMPARED = re.compile(rf"\b(?:(?P<positive>{MORE})|{LESS}) (?P<object>(?:[\w'&/-]+,? ){{0,7}}\(?)$", re.IGNORECASE)
+COMPARED = re.compile(
+    rf"\b(?:(?P<positive>{MORE})|{LESS}) (?P<object>(?:[\w'&/-]+,? ){{0,7}}\(?)$", re.IGNORECASE
+)
+# "Cheaper than its peers, at {{ours}} against {{theirs}}."
+COMPARED_FIRST = re.compile(rf"\b(?:(?P<positive>{MORE})|{LESS}) (?:[\w'-]+ ){{0,3}}[\w'-]+(?:, at |: | \()$")
+AGAINST = re.compile(r" (?:against|versus|vs\.?) ")
 BY_SIZE = re.compile(r"exceed|larger|bigger|greater|smaller|more|less|faster|slower|outpac|dwarf")
 SAME_SUBJECT = re.compile(r"^\)?,? (?:(?:and|but|yet|though) )?(?:\w+ly |well |far |still |also |is )*$")
 NEW_CLAUSE = re.compile(
@@ -105,7 +113,7 @@ HYPOTHETICAL = re.compile(
 
 
 class Says(NamedTuple):
-    """That a figure is greater (or less) than another, or than zero."""
+    """That a figure is greater (or less) than another, or than zero. Equal values contradict nothing."""
 
     name: str
     greater: bool
@@ -136,7 +144,9 @@ def _assertions(sentence: str) -> tuple[Says, ...]:
     subject = ""
     for index, name in enumerate(names):
         said += _signs(name, texts[index], texts[index + 1])
-        if index and (compared := _comparison(names[index - 1], name, texts[index - 1], texts[index], subject)):
+        if index and (
+            compared := _comparison(names[index - 1], name, texts[index - 1], texts[index], subject)
+        ):
             said.append(compared)
             subject = compared.name
         else:
@@ -151,8 +161,10 @@ def _signs(name: str, before: str, after: str) -> Iterator[Says]:
         found = sign.metrics.search(name) and sign.wording.search(before)
         if found and not (sign is SIGNS[0] and _moves_the_rate(found)):
             yield Says(name, bool(found["positive"]))
-    if IS_A_CHANGE.search(name) and (found := NAMED_AFTER.match(after)):
-        yield Says(name, bool(found["positive"]))
+    if IS_A_CHANGE.search(name):
+        found = NAMED_AFTER.match(after) or (TOLD_AFTER.match(after) if before == "At " else None)
+        if found:
+            yield Says(name, bool(found["positive"]))
     if name in GROWTH_OF and (found := MOVED_TO.search(before)) and not after.startswith(" from"):
         yield Says(GROWTH_OF[name], bool(found["positive"]))
 
@@ -168,6 +180,8 @@ def _comparison(left: str, right: str, before: str, between: str, subject: str) 
         return Says(right, bool(found["positive"]), left)
     if re.fullmatch(r",? from (?:[\w'-]+ ){0,4}", between) and (found := MOVED_TO.search(before)):
         return Says(left, bool(found["positive"]), right)
+    if AGAINST.fullmatch(between) and (found := COMPARED_FIRST.search(before)):
+        return Says(left, bool(found["positive"]), right, by_size=True)
     found = COMPARED.search(between)
     if not found or NEW_CLAUSE.search(found["object"]):
         return None

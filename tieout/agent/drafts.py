@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from tieout.core.debate import Direction, Stance
+from tieout.core.debate import Stance
 
 UNOBSERVABLE = "unobservable"
 MOST_CLAIMS = 5
@@ -24,7 +24,7 @@ class CaseDraft(Struct, frozen=True):
 class FlipDraft(Struct, frozen=True):
     fact: str
     metric: str
-    direction: Direction | None = None
+    direction: str | None = None  # a model may leave it blank when the flip is unobservable
     threshold: float | None = None
 
 
@@ -40,7 +40,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 
 def case_schema() -> Schema:
-    """Bull and bear share it: providers put the schema ahead of the prompt, where it is part of the cache key."""
+    """Bull and bear share it, because a provider's prompt cache misses when the schema changes."""
     return _record(rebuttals=_lines(MOST_CLAIMS), claims=_lines(MOST_CLAIMS))
 
 

@@ -25,10 +25,12 @@ from tieout.agent.replies import Usage
 from tieout.core.errors import ModelError
 from tieout.core.settings import Settings
 
-SCHEMA_COMPLAINT = re.compile(r"response.?format|schema|structured.output|output.(config|format)|grammar", re.I)
-# No tokenizer packs prose and figures this tightly, so a lower count means that the prompt was cut.
-MOST_CHARACTERS_A_TOKEN = 5
-LEAST_CUT_PROMPT = 1020  # tokens: about half of the smallest context in use
+SCHEMA_COMPLAINT = re.compile(
+    r"response.?format|schema|structured.output|output.(config|format)|grammar", re.I
+)
+# Ollama silently cuts a prompt that is too long to about half its context, and reports that many tokens.
+CUT_PROMPTS = (1024, 2048, 4096)
+MOST_CHARACTERS_A_TOKEN = 5  # no tokenizer packs prose and figures more tightly
 MORE_CONTEXT = "Give it a context of 8,192 tokens or more (for Ollama, set OLLAMA_CONTEXT_LENGTH)."
 
 
@@ -92,11 +94,13 @@ class Endpoint:
             case exceptions.ModelContextWindowExceededError():
                 return f"cannot hold the prompt. {MORE_CONTEXT}"
             case exceptions.ModelHTTPError(status_code=404):
-                return "was not found. Check TIEOUT_MODEL, and that any TIEOUT_BASE_URL ends as its API does."
+                return "was not found. Check TIEOUT_MODEL, and TIEOUT_BASE_URL, which usually ends in /v1."
             case exceptions.ModelHTTPError(status_code=status, body=body):
                 return f"answered with HTTP {status}: {self._complaint(body)}."
             case exceptions.ModelConnectionError():
                 return "cannot be reached. Check that it is running, and check TIEOUT_BASE_URL."
+            case exceptions.ModelInvalidResponseError(body={"error": complaint}):  # OpenRouter, with HTTP 200
+                return f"failed while replying: {self._complaint(complaint)}."
         return "sent something that is not a model's reply. Run it again, or check TIEOUT_BASE_URL."
 
     def _complaint(self, body: object) -> str:
@@ -117,8 +121,8 @@ class Endpoint:
 
 
 def _is_truncated(characters: int, tokens: int) -> bool:
-    """Ollama silently cuts a long prompt to half its context. A tiny count is a server that does not count."""
-    return LEAST_CUT_PROMPT <= tokens < characters / MOST_CHARACTERS_A_TOKEN
+    too_few = tokens < characters / MOST_CHARACTERS_A_TOKEN
+    return too_few and any(abs(tokens - cut) <= 16 for cut in CUT_PROMPTS)
 
 
 @cache

@@ -24,23 +24,28 @@ LABELLED = (
     rf"{LABELS}[ -](?:\d{{1,4}}(?:\.\d\d?)?[A-Fa-f]?|[IVX]{{1,4}}|One|Two|Three)"
     rf"(?:(?:,| and|/) ?\d\.\d\d)*{NOT_AN_AMOUNT}|(?:Microsoft|Office|Dynamics) 365{NOT_AN_AMOUNT}"
 )
-TECHNOLOGY = either(r"[3-6]G [23]D [BDP]2[BCP] x86 Web3 [2357]_?nm 24/7 7[0-8]7_MAX 2s10s 10y-?2y 10Y-?2Y")
+TECHNOLOGY = either(
+    """[3-6]G [1248]00G [23]D [BDP]2[BCP] x86 Web3 [2357]_?nm 24/7 7[0-8]7_MAX 2s10s 10[yY]-?2[yY]
+    12-1(?=_momentum)"""
+)
 
 # Letters and then digits make a product, unless the letters are a currency, a measure or a small word.
 NOT_A_PRODUCT = either(
     """USD US EUR GBP JPY CNY RMB CHF CAD AUD HKD INR KRW TWD BRL MXN SEK R X EPS PE PB PS PEG EV FCF ROE ROA
-    ROI ROIC EBIT CAGR ARR YOY REV GM UP BY AT TO OF IS WAS DOWN OVER PLUS TOP NO FY CY Q"""
+    ROI ROIC NIM NII NAV FFO DCF EBIT CAGR ARR YOY REV GM
+    UP BY AT TO OF IS WAS DOWN OVER PLUS TOP NO FY CY Q"""
 )
-PRODUCT = rf"(?!{NOT_A_PRODUCT}-?\d)[A-Z]{{1,5}}-?[1-9]\d{{0,3}}(?![KMBT]\b)[A-Zes]?{NOT_AN_AMOUNT}"
+PRODUCT = (
+    rf"(?!{NOT_A_PRODUCT}-?\d|H[12]\b)[A-Z]{{1,5}}-?[1-9]\d{{0,3}}"
+    rf"(?!(?i:[kmbt]|[bmt]n|bps?|pct|pts?)\b)(?:[A-Z]|[a-z]{{1,3}})?{NOT_AN_AMOUNT}"
+)
 
 # 3M the company, as against 3M of something.
-AMOUNT_LEADS = "of to by at was is were about around nearly roughly over under some only just reached hit sold"
+AMOUNT_LEADS = "of to by at was is were about around nearly roughly over under only just reached hit sold"
 NOT_LED_AS_AMOUNT = "".join(rf"(?<!\b{word} )" for word in AMOUNT_LEADS.split())
-AS_A_SUBJECT = either("is was has had will can could may looks trades reported said and or which also still")
-NUMERIC_NAME = (
-    rf"3M(?='s| Co)|(?:(?<=^)|(?<=like )|(?<=Like )|(?<=such as )|(?<=peer )|(?<=rival )|(?<=and )|(?<=with ))"
-    rf"3M(?=[,.;)](?!\d)| {AS_A_SUBJECT}\b| {either('faces sells makes remains earns cut raised')}\b)|7-Eleven"
-)
+NAME_LEADS = "|".join(rf"(?<=\b{word} )" for word in ("[Ll]ike", "such as", "peer", "rival", "unlike"))
+VERB = either("is was has had will can could may looks trades reported said faces sells makes remains")
+NUMERIC_NAME = rf"3M(?='s| Co| {VERB}\b)|(?:{NAME_LEADS})3M{NOT_A_COUNT}|7-Eleven"
 
 NAMES = re.compile(
     rf"(?<![\w$.])(?:{FORMS}(?!\w){NOT_AN_AMOUNT}|{INDICES}(?![\w%]|[.,]\d)|{LABELLED}"
@@ -59,5 +64,6 @@ def company_pattern(company: str, ticker: str) -> str:
             forms.append(rf"(?=[A-Z0-9]){spelled}")
         elif count == 1 and not words[0].isalpha() and not words[0].isdigit():
             forms.append(rf"{NOT_LED_AS_AMOUNT}{spelled}{NOT_A_COUNT}(?! in\b)")
+            forms.append(rf"(?:^|(?<=case for )|(?<=that )|(?<=but )){spelled}{NOT_AN_AMOUNT}(?! of\b)")
     forms.append(rf"\$?{re.escape(ticker)}{NOT_A_COUNT if NUMBER.fullmatch(ticker) else NOT_AN_AMOUNT}")
     return "|".join(forms)

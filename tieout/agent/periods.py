@@ -26,13 +26,16 @@ WINDOW = either(
     """(?:1|3|6|9|12|one|three|six|nine|twelve)_month (?:13|14|52|53|fifty_two)_week (?:50|200)_day
     (?:1|2|3|5|10|30|one|two|three|five|ten|thirty)_year (?:one|two|three|four|2|4)_quarter"""
 )
-MEASURED = either("backlog runway streak payback supply waits? delays? lead contracts? deals? terms? warranty")
+MEASURED = either(
+    "backlog runway streak payback supply waits? delays? lead contracts? deals? terms? warranty"
+)
 LOOKING = either("past last next trailing prior previous preceding coming latest recent first own same")
 WINDOWS = re.compile(
     rf"(?<![\w$.])(?:(?:(?<=trailing-)|(?<!-))(?=\w+(?:-two)?-){WINDOW}\b(?! {MEASURED}\b| of\b)"
     rf"|{LOOKING}[ -]{WINDOW}s?\b"
     rf"|(?:over|within|in|the|across) (?!\w+ quarter){WINDOW}s?\b(?! of\b| {MEASURED}\b)"
     rf"|{WINDOW}s? (?:ago|earlier|ended|ending|to {NAME})\b"
+    r"|(?:last|past) (?:three|six|twelve)(?=[,.;])"
     r"|(?:10|2|30)-?(?:y|yr)\b|(?:1|3|6|12)m(?= (?:excess )?return\b)"
     r"|(?:third|fourth|1st|2nd|3rd|4th)(?:-? (?:and|or) fourth)?[ -](?:fiscal[ -])?quarters?\b"
     r"|(?:first|second|back|front|latter|1st|2nd)[ -]half\b|half[ -]year(?:ly)?\b"
@@ -41,19 +44,26 @@ WINDOWS = re.compile(
 )
 
 YEARS = re.compile(rf"(?<![\w$.,])({YEAR})(?:(?:[-/]| to | and | or )(?:{YEAR}|(?<! )\d\d))?{NOT_A_COUNT}")
-STRETCH = either(f"end start beginning middle rest remainder part much most all course as summer {NAME}")
-ALWAYS_A_YEAR = re.compile(
-    rf"\b(?:{either('in since during until throughout before after early late mid pre post year_end full_year')}"
-    rf"|{either('spring summer autumn winter')}|(?:{STRETCH}|quarter|months?) of)[ -]$",
-    re.IGNORECASE,
+STRETCH = either(
+    f"""end start beginning middle rest remainder part much most all course as summer {NAME}
+    changes crisis recession boom bust crash pandemic results"""
 )
+TIME_WORD = either(
+    """in since during until throughout before after early late mid pre post year_end full_year
+    spring summer autumn winter"""
+)
+ALWAYS_A_YEAR = re.compile(rf"\b(?:{TIME_WORD}|(?:{STRETCH}|quarter|months?) of)[ -]$", re.IGNORECASE)
 OFTEN_A_YEAR = re.compile(
     r"(?:^|\b"
     + either(r"by for from through into than versus vs\.? against on the its a between unlike like beyond")
     + r" |\b(?:compared|relative|back|prior|similar|ahead) (?:to|with|of) )$",
     re.IGNORECASE,
 )
-MORE_OR_LESS = re.compile(r"\b(?:more|fewer|less) than $", re.IGNORECASE)
+CHANGED = either("grew rose fell increased decreased declined shrank dropped cut up down")
+TALLY = either(r"\w*count number total fleet staff workforce")
+MEASURING = re.compile(
+    rf"\b(?:(?:more|fewer|less) than|{CHANGED} by|{TALLY}(?: \w+)? (?:by|from)) $", re.IGNORECASE
+)
 DATED_THING = re.compile(
     r"'s| "
     + either(
@@ -67,14 +77,16 @@ NEARBY_YEARS = 10
 
 def without_periods(prose: str, this_year: int, horizon: int) -> str:
     prose = WINDOWS.sub(NAME, DATES.sub(NAME, prose))
-    prose = re.sub(rf"(?<![\w$.]){horizon}[ -](?:trading[ -](?:day|session)|session|day(?= hor))s?\b", NAME, prose)
+    prose = re.sub(
+        rf"(?<![\w$.]){horizon}[ -](?:trading[ -](?:day|session)|session|day(?= hor))s?\b", NAME, prose
+    )
     return YEARS.sub(lambda found: NAME if _is_a_year(found, this_year) else found[0], prose)
 
 
 def _is_a_year(found: re.Match[str], this_year: int) -> bool:
     """A bare 2025 may be an amount, so its neighbours must mark it as a year."""
-    before = found.string[max(found.start() - 24, 0) : found.start()]
+    before = found.string[max(found.start() - 32, 0) : found.start()]
     if ALWAYS_A_YEAR.search(before) or DATED_THING.match(found.string, found.end()):
         return True
     nearby = abs(int(found[1]) - this_year) <= NEARBY_YEARS
-    return nearby and bool(OFTEN_A_YEAR.search(before)) and not MORE_OR_LESS.search(before)
+    return nearby and bool(OFTEN_A_YEAR.search(before)) and not MEASURING.search(before)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import pairwise
 
-from tieout.agent.names import FIGURE, NAME, NAMES
+from tieout.agent.names import NAME, NAMES
 from tieout.agent.periods import without_periods
 from tieout.agent.vocabulary import CARDINAL, COUNTED, NOT_A_COUNT, ORDINAL, SCALE, either
 from tieout.core import units
@@ -17,6 +18,7 @@ IDIOMS = re.compile(
     + either(
         r"""third_part(?:y|ies) double_edged doubl(?:e|es|ed|ing)_down double_count\w* double_check\w*
         double_dip zero_sum two_(?:sided|way|edged) half_(?:hearted|baked) half_the_(?:story|picture)
+        (?:the|'s|its)_(?:third|fourth|fifth)_(?:claim|point|argument|rebuttal)
         triple_net (?:the|these|those)_two(?=[,.;]|_(?:are|is|do|have|should|disagree|differ|diverge|agree))
         (?:the|these|those)_two_(?:figures|sources|sides|cases|measures|numbers|values|multiples|views)"""
     )
@@ -35,18 +37,19 @@ BALLPARK = either(
     (?:by|about|nearly|almost|roughly|fell|rose|up|down)_(?:a|one)_quarter(?!_(?:ago|earlier|later))"""
 )
 UNIT = either(
-    """per_?cent pct basis_points? bps? percentage_points? ppts? cents? bn mn mln bln trn tn mil bil
-    (?:a|one)_(?:penny|nickel|dime|buck) (?:by|rose|fell|gained|lost|up|down)_a_(?:full_|whole_)?(?:point|turn|dollar)
-    a_(?:full|whole)_(?:point|turn) a_dollar_(?:a|per)_share"""
+    """per_?cent pct basis_points? bps? percentage_points? pp(?:ts?)?(?!&) cents? bn mn mln bln trn tn bil
+    (?:a|one)_(?:penny|nickel|dime|buck) (?:by|rose|fell|gained|lost|up|down)_a_(?:point|turn|dollar)
+    a_(?:full|whole|couple(?:_of)?)_(?:points?|turns?) a_dollar_(?:a|per)_share"""
 )
 RANK = either(
     """(?:first|second)_(?:straight|consecutive|successive) second_(?:largest|biggest|best|highest|lowest)
     number_one rank(?:s|ed)_(?:first|second)"""
 )
 # "One" is mostly a pronoun. It is a quantity only beside a unit, or as a level.
+LEVEL = either("above below under over near than of at to around about exceeds?")
 ONE = (
     rf"one[ -]{either('dollar euro point turn times x to in out_of for_one and_a per')}\b"
-    rf"|{either('above below under over near than of at to around about exceeds?')} one(?=[,.;)]|$| and\b| but\b)"
+    rf"|{LEVEL} one(?=[,.;)]|$| and\b| but\b)"
 )
 QUANTITY = re.compile(
     rf"[\d%$#]|\b(?:{NUMBER_WORD}|{ORDINAL}s?|{MULTIPLIER}|{BALLPARK}|{UNIT}|{RANK}|{ONE})\b", re.IGNORECASE
@@ -64,7 +67,7 @@ ROMAN_AMOUNT = re.compile(
 NUMBERED_NAME = re.compile(rf"(?<=[a-z] )[A-Z][a-z]+ [IVX]{{2,4}}{NOT_A_COUNT}")  # as in "the Vision II"
 
 STUCK_BEFORE = re.compile(
-    r"(?:[\w$+.}-]|\b(?:of|at|is|was|by|to) [-+] |\b(?:minus|USD|EUR|GBP) )$", re.IGNORECASE
+    r"(?:[\w$+.}-]|\([-+]\) ?|\b(?:of|at|is|was|by|to) [-+] |\b(?:minus|USD|EUR|GBP) )$", re.IGNORECASE
 )
 STUCK_AFTER = re.compile(r"[\w+^]|[.,]\{| (?:[KMBTkmbx]|MM|mm|squared|grand)\b(?![&-])|[ -]fold\b")
 TIMES = re.compile(r" (?:times|turns)\b")
@@ -77,9 +80,10 @@ def holds_quantity(prose: str, this_year: int, horizon: int) -> bool:
     """`prose` is ASCII, with a stand-in for each reference."""
     prose = without_periods(NAMES.sub(NAME, prose), this_year, horizon)
     prose = NUMBERED_NAME.sub(NAME, IDIOMS.sub(NAME, prose))
-    if QUANTITY.search(prose.replace("_", " ")) or ROMAN_AMOUNT.search(prose.replace(FIGURE, NAME)):
+    if QUANTITY.search(prose.replace("_", " ")) or ROMAN_AMOUNT.search(prose):
         return True
-    return any(WHOLE_WORD.fullmatch(re.sub(r"[\W_]", "", word)) for word in BROKEN_WORD.findall(prose))
+    pieces = [*BROKEN_WORD.findall(prose), *map("".join, pairwise(prose.split()))]
+    return any(WHOLE_WORD.fullmatch(re.sub(r"[\W_]", "", piece)) for piece in pieces)
 
 
 def alters_a_figure(sentence: str, figures: Mapping[str, Figure]) -> bool:

@@ -14,10 +14,12 @@ REBUTTALS: Book = {
     ),
     "valuation": (
         Rule("revenue_growth < 0.03", 0, ANY, "The shares look cheap for a reason: revenue growth is {}."),
-        Rule("dcf_upside < 0", 0, GENERAL, "Cheap is relative: the desk's cash-flow value is {} from the price."),
+        Rule("dcf_upside < 0", 0, GENERAL,
+             "Cheap is relative: the desk's cash-flow value implies a move of {}."),
     ),
     "margin trend": (
-        Rule("operating_margin.quarter > 0.3", 0, OPERATING, "At {}, the margin has more room to fall than to rise."),
+        Rule("operating_margin.quarter > 0.3", 0, OPERATING,
+             "At {}, the margin has more room to fall than to rise."),
     ),
     "price momentum": (
         Rule("drawdown < -0.1", 0, ANY, "The run may be over: the shares stand {} from their 52-week high."),
@@ -28,7 +30,8 @@ REBUTTALS: Book = {
         Rule("ps > 5", 0, GENERAL, "At {} sales, the quality of the business is already in the price."),
     ),
     "cash generation": (
-        Rule("stock_pay_ratio > 0.04", 0, GENERAL, "That cash flow leaves out stock pay worth {} of revenue."),
+        Rule("stock_pay_ratio > 0.04", 0, GENERAL,
+             "That cash flow leaves out stock pay worth {} of revenue."),
         Rule("fcf_yield < 0.035", 0, OPERATING, "At today's price that cash flow is a yield of only {}."),
     ),
 }
@@ -50,7 +53,8 @@ CATALYSTS: Book = {
     "sales": (
         Rule("revenue_growth.quarter > -inf", 0, ANY,
              "The next quarterly report, which tests the latest revenue growth of {}."),
-        Rule("revenue_growth > -inf", 0, ANY, "The next report, which tests the year's revenue growth of {}."),
+        Rule("revenue_growth > -inf", 0, ANY,
+             "The next report, which tests the year's revenue growth of {}."),
     ),
     "margins": (
         Rule("credit_cost > -inf", 0, BANK, "The next provision charge, against a credit cost of {} today."),
@@ -66,7 +70,8 @@ CATALYSTS: Book = {
 
 RISKS: Book = {
     "swings": (
-        Rule("volatility > 0.3", 0, ANY, "With volatility of {}, noise can swamp the thesis within the horizon."),
+        Rule("volatility > 0.3", 0, ANY,
+             "With volatility of {}, noise can swamp the thesis within the horizon."),
     ),
     "market": (
         Rule("beta > 1.25", 0, ANY, "At a beta of {}, the market's direction may decide the outcome."),
@@ -74,7 +79,8 @@ RISKS: Book = {
     ),
     "economy": (
         Rule("macro.UNRATE > -inf", 0, BANK, "Credit losses follow unemployment, which stands at {}."),
-        Rule("macro.DGS10 > 4", 0, OPERATING, "With the 10-year yield at {}, valuations are sensitive to rates."),
+        Rule("macro.DGS10 > 4", 0, OPERATING,
+             "With the 10-year yield at {}, valuations are sensitive to rates."),
     ),
 }
 
@@ -82,7 +88,8 @@ VALUATION: Book = {
     "multiple": (
         Rule("pb > 0", 0, FINANCIAL,
              "The shares trade at {} book value for a return on equity of {{return_on_equity}}."),
-        Rule("pe > 0", 0, EARNERS, "The shares trade at {} earnings, against their own median of {{pe_median}}."),
+        Rule("pe > 0", 0, EARNERS,
+             "The shares trade at {} earnings, against their own median of {{pe_median}}."),
         Rule("pe > 0", 0, EARNERS, "The shares trade at {} earnings."),
         Rule("ev_to_ebitda > 0", 0, OPERATING, "The enterprise is valued at {} EBITDA."),
         Rule("ps > 0", 0, ANY, "The shares trade at {} sales."),
@@ -92,9 +99,11 @@ VALUATION: Book = {
         Rule("implied_growth > -inf", 0, GENERAL,
              "On the desk's assumptions the price implies cash flow growth of {} a year, "
              "against revenue growth of {{revenue_growth}} in the past year."),
-        Rule("dcf_value > 0", 0, GENERAL, "The desk's cash-flow value is {} a share, against a price of {{price}}."),
+        Rule("dcf_value > 0", 0, GENERAL,
+             "The desk's cash-flow value is {} a share, against a price of {{price}}."),
         Rule("fcf_yield > -inf", 0, OPERATING, "The free cash flow yield is {}."),
-        Rule("pe > 0", 0, FINANCIAL, "The earnings multiple is {}, with a dividend yield of {{dividend_yield}}."),
+        Rule("pe > 0", 0, FINANCIAL,
+             "The earnings multiple is {}, with a dividend yield of {{dividend_yield}}."),
     ),
 }
 # fmt: on

@@ -44,7 +44,8 @@ BULL: Book = {
         Rule("pe < 0.85 pe_median", 2, EARNERS,
              "At {} earnings, the shares trade below their own median of {{pe_median}}."),
         Rule("fcf_yield > 0.06", 2, OPERATING, "A free cash flow yield of {} asks little of future growth."),
-        Rule("pe < 0.8 pe_peers", 1, EARNERS, "At {} earnings, the shares trade below peers at {{pe_peers}}."),
+        Rule("pe < 0.8 pe_peers", 1, EARNERS,
+             "At {} earnings, the shares trade below peers at {{pe_peers}}."),
         Rule("pe < 12", 1, EARNERS, "At {} earnings, expectations are low."),
     ),
     "margin trend": (
@@ -70,9 +71,15 @@ BULL: Book = {
         Rule("equity_to_assets > 0.1", 1, BANK, "Equity at {} of assets is a solid buffer against losses."),
         Rule("loans_to_deposits < 0.75", 1, BANK, "Loans take up only {} of deposits, so funding is ample."),
     ),
-    "cost control": (Rule("efficiency_ratio < 0.56", 1, BANK, "An efficiency ratio of {} marks a lean bank."),),
-    "credit quality": (Rule("credit_cost < 0.003", 1, BANK, "Credit is benign, with provisions at {} of loans."),),
-    "underwriting": (Rule("loss_ratio < 0.65", 2, INSURER, "A loss ratio of {} shows disciplined underwriting."),),
+    "cost control": (
+        Rule("efficiency_ratio < 0.56", 1, BANK, "An efficiency ratio of {} marks a lean bank."),
+    ),
+    "credit quality": (
+        Rule("credit_cost < 0.003", 1, BANK, "Credit is benign, with provisions at {} of loans."),
+    ),
+    "underwriting": (
+        Rule("loss_ratio < 0.65", 2, INSURER, "A loss ratio of {} shows disciplined underwriting."),
+    ),
     "share count": (
         Rule("dilution < -0.015", 1, ANY, "A change of {} in the share count lifts each holder's stake."),
     ),
@@ -82,9 +89,13 @@ BEAR: Book = {
     "growth": (
         Rule("revenue_growth.quarter < -0.03", 3, ANY,
              "The business is shrinking: revenue changed by {} year on year in the latest quarter."),
-        Rule("revenue_growth < 0", 2, ANY, "The top line went backwards over the past year, with growth of {}."),
+        Rule("revenue_growth < 0", 2, ANY,
+             "The top line went backwards over the past year, with growth of {}."),
         Rule("eps_growth < -0.1", 2, EARNERS, "Earnings per share are going backwards, with growth of {}."),
-        Rule("revenue_growth.quarter < 0.03", 1, ANY, "Revenue has stalled, with growth of {} in the quarter."),
+        Rule("eps_growth.quarter < -0.05", 1, EARNERS,
+             "Earnings per share slipped in the latest quarter, with growth of {}."),
+        Rule("revenue_growth.quarter < 0.03", 1, ANY,
+             "Revenue has stalled, with growth of {} in the quarter."),
         Rule("revenue_growth < 0.03", 1, ANY, "Revenue growth of {} leaves nothing for real expansion."),
     ),
     "valuation": (
@@ -95,7 +106,10 @@ BEAR: Book = {
         Rule("pe > 30", 2, EARNERS, "At {} earnings, much good news is already in the price."),
         Rule("ps > 12", 2, GENERAL, "At {} sales, the price assumes years of flawless execution."),
         Rule("ev_to_ebitda > 22", 2, OPERATING, "An enterprise value of {} EBITDA is demanding."),
-        Rule("pe > 1.25 pe_peers", 1, EARNERS, "At {} earnings, the shares trade above peers at {{pe_peers}}."),
+        Rule("dcf_upside < -0.15", 1, GENERAL,
+             "The price is above the desk's cash-flow value, which implies a move of {}."),
+        Rule("pe > 1.25 pe_peers", 1, EARNERS,
+             "At {} earnings, the shares trade above peers at {{pe_peers}}."),
     ),
     "margin trend": (
         Rule("operating_margin_change.quarter < -0.015", 2, OPERATING,
@@ -121,20 +135,29 @@ BEAR: Book = {
         Rule("interest_cover < 2.5", 2, GENERAL, "Interest cover of {} leaves little room for a bad year."),
         Rule("debt_to_equity > 2", 1, OPERATING, "Debt to equity of {} limits management's options."),
         Rule("equity_to_assets < 0.06", 2, BANK, "Equity at {} of assets is a thin buffer against losses."),
-        Rule("loans_to_deposits > 1", 1, BANK, "With loans at {} of deposits, the bank leans on dearer funding."),
+        Rule("loans_to_deposits > 1", 1, BANK,
+             "With loans at {} of deposits, the bank leans on dearer funding."),
     ),
     "earnings quality": (
         Rule("non_operating_share > 0.2", 1, GENERAL, "Non-operating items supply {} of pre-tax income."),
-        Rule("accruals > 0.08", 1, GENERAL, "Profit is running ahead of cash, with accruals at {} of assets."),
-        Rule("receivables_gap > 0.15", 1, GENERAL, "Receivables are outgrowing sales by {}, which can flatter revenue."),
-        Rule("inventory_gap > 0.2", 1, GENERAL, "Inventory is outgrowing sales by {}, which risks markdowns."),
+        Rule("accruals > 0.08", 1, GENERAL,
+             "Profit is running ahead of cash, with accruals at {} of assets."),
+        Rule("receivables_gap > 0.15", 1, GENERAL,
+             "Receivables are outgrowing sales by {}, which can flatter revenue."),
+        Rule("inventory_gap > 0.2", 1, GENERAL,
+             "Inventory is outgrowing sales by {}, which risks markdowns."),
     ),
     "cost control": (Rule("efficiency_ratio > 0.68", 1, BANK, "Costs absorb {} of the bank's revenue."),),
-    "credit quality": (Rule("credit_cost > 0.01", 2, BANK, "Provisions at {} of loans signal credit stress."),),
-    "underwriting": (Rule("loss_ratio > 0.78", 2, INSURER, "A loss ratio of {} leaves little for expenses."),),
+    "credit quality": (
+        Rule("credit_cost > 0.01", 2, BANK, "Provisions at {} of loans signal credit stress."),
+    ),
+    "underwriting": (
+        Rule("loss_ratio > 0.78", 2, INSURER, "A loss ratio of {} leaves little for expenses."),
+    ),
     "share count": (
         Rule("dilution > 0.03", 1, ANY, "Holders are being diluted: the share count grew {}."),
-        Rule("stock_pay_ratio > 0.1", 1, GENERAL, "Stock pay takes {} of revenue, a cost that cash flow hides."),
+        Rule("stock_pay_ratio > 0.1", 1, GENERAL,
+             "Stock pay takes {} of revenue, a cost that cash flow hides."),
     ),
 }
 # fmt: on

@@ -81,8 +81,10 @@ def _findings(book: Book, dossier: Dossier) -> list[Finding]:
     """The first rule that holds in each topic, weightiest first."""
     findings = []
     for topic, rules in book.items():
-        if found := next(filter(None, (_apply(rule, topic, dossier) for rule in rules)), None):
-            findings.append(found)
+        if held := [found for rule in rules if (found := _apply(rule, topic, dossier))]:
+            # The figure supports the topic until it fails the mildest test of it too.
+            mildest = [found for found in held if found.name == held[0].name][-1]
+            findings.append(held[0]._replace(level=mildest.level))
     return sorted(findings, key=lambda found: -found.weight)
 
 
@@ -116,7 +118,7 @@ def _thesis(stance: Stance, pros: list[Finding], cons: list[Finding]) -> tuple[s
     if stance != "pass":
         winning, losing = (pros, cons) if stance == "long" else (cons, pros)
         against = "the concern over" if stance == "long" else "the support from"
-        rest = f"which outweigh {against} {_topics(losing[:2])}" if losing else "with nothing on the other side"
+        rest = f"which outweigh {against} {_topics(losing[:2])}" if losing else "with little against it"
         return f"The {stance} case rests on {_topics(winning[:3])}, {rest}.", winning[0].text
     if pros and cons:
         balance = f"The support from {_topics(pros[:2])} is set against concern over {_topics(cons[:2])}"
@@ -137,9 +139,11 @@ def _flip(winning: list[Finding], dossier: Dossier) -> FlipDraft:
     """The weightiest finding that can be watched stops holding, or its figure halves if that comes first."""
     for found in winning:
         value = dossier.figures[found.name].value
-        threshold = value / 2 if min(value, found.level) < value / 2 < max(value, found.level) else found.level
+        threshold = (
+            value / 2 if min(value, found.level) < value / 2 < max(value, found.level) else found.level
+        )
         direction: Direction = "below" if found.side == "above" else "above"
-        fact = f"The evidence on {found.topic} gives way, from a reading of {reference(found.name)} today."
+        fact = f"The case on {found.topic} breaks down: the figure to watch is now {reference(found.name)}."
         draft = FlipDraft(fact, found.name, direction, float(f"{threshold:.2g}"))
         if usable_flip(draft, dossier, RulesAnalyst.name):
             return draft

@@ -1,12 +1,13 @@
 """What turns an analyst's long or short into a pass, whoever the analyst is."""
 
 import math
+from typing import cast, get_args
 
 from tieout.agent.drafts import FlipDraft, Verdict
 from tieout.core import units
-from tieout.core.debate import Case, Flip, PassReason
+from tieout.core.debate import Case, Direction, Flip, PassReason
 from tieout.core.dossier import Dossier
-from tieout.core.figure import Figure, assume
+from tieout.core.figure import Figure, assume, tidy
 
 EVEN_ODDS = 0.5
 
@@ -69,16 +70,17 @@ def watchable(dossier: Dossier) -> list[str]:
 def usable_flip(draft: FlipDraft, dossier: Dossier, by: str) -> Flip | None:
     """The flip as code can watch it. None if it is unobservable, already true, or out of all reach."""
     name, threshold = draft.metric.strip("{} "), draft.threshold
-    if name not in watchable(dossier) or draft.direction is None or threshold is None:
+    if name not in watchable(dossier) or draft.direction not in get_args(Direction) or threshold is None:
         return None
+    direction = cast(Direction, draft.direction)
     figure = dossier.figures[name]
-    low, high = _plausible(name, figure)
-    low, high = (figure.value, high) if draft.direction == "above" else (low, figure.value)
+    low, high = map(tidy, _plausible(name, figure))
+    low, high = (figure.value, high) if direction == "above" else (low, figure.value)
     if not low < threshold < high or _on_another_scale(threshold, figure):
         return None
     label = f"Flip threshold: {figure.label or name}"
     chosen = assume(threshold, figure.unit, label, by=by, low=low, high=high, at=dossier.as_of)
-    return Flip(name, draft.direction, chosen)
+    return Flip(name, direction, chosen)
 
 
 def metric_of(name: str) -> str:

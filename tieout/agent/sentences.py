@@ -7,7 +7,7 @@ ABBREVIATIONS = frozenset(
     """inc corp co ltd plc bros vs approx est no nos mr mrs ms dr st jr
     jan feb mar apr jun jul aug sep sept oct nov dec""".split()  # noqa: SIM905
 )
-INITIALS = re.compile(r"(?:[a-z]\.)+[a-z]")  # U.S. and e.g.
+INITIALS = re.compile(r"(?:[a-z]\.)*[a-z]")  # J. and U.S. and e.g.
 LIST_MARKER = re.compile(r"\A(?:[-#>\u2022]+|\d[.)]) (?=[A-Z])")
 LOOSE_REFERENCE = re.compile(r"\{\{ ?([\w.:-]{1,80}) ?\}\}")
 INVISIBLE = {"Cc", "Cf", "Cs"}
@@ -24,7 +24,7 @@ PLAIN = str.maketrans(
 
 
 def sentences(text: str) -> list[str]:
-    """Without invisible characters, Markdown emphasis or a list marker, so what is checked is what is shown."""
+    """Cleared of invisible characters, emphasis and list markers: what is checked is what is shown."""
     found: list[list[str]] = [[]]
     for word in _clean(text).split():
         found[-1].append(word)
@@ -37,7 +37,8 @@ def fold(sentence: str) -> str:
     """Accents and typography removed. Whatever is still not ASCII could pass for something else."""
     if sentence.isascii():
         return sentence
-    letters = unicodedata.normalize("NFKD", sentence.translate(PLAIN))
+    signed = sentence.replace(" \u2014{", " -{")  # set like a minus, an em dash reads as one
+    letters = unicodedata.normalize("NFKD", signed.translate(PLAIN))
     return " ".join("".join(char for char in letters if not unicodedata.combining(char)).split())
 
 
@@ -53,4 +54,4 @@ def _ends_sentence(word: str) -> bool:
     if not word.endswith("."):
         return word.endswith(("!", "?"))
     stem = word[:-1].lstrip("(").lower()
-    return len(stem) != 1 and stem not in ABBREVIATIONS and not INITIALS.fullmatch(stem)
+    return stem not in ABBREVIATIONS and not INITIALS.fullmatch(stem)

@@ -10,7 +10,10 @@ CARDINAL = either(
     """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty fou?rty fifty sixty seventy eighty nine?ty"""
 )
-SCALE = either("hundred thousand (?:m|b|tr|quadr|z|gaz)illion dozen lakh crore")
+SCALE = either(
+    """hundred thousand (?:multi)?(?:m|b|tr|quadr|z|gaz)illion dozen lakh crore
+    mill?i?(?:on|ard)(?:e[ns]?|i)? mil"""
+)
 ORDINAL = either(
     """third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth [a-z]+teenth
     (?:twen|thir|for|fif|six|seven|eigh|nine)tieth"""
