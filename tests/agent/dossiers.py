@@ -52,9 +52,7 @@ def dossier(values=None, *, without=(), **fields):
         for name, (value, unit) in LEDGER.items()
         if name not in without
     }
-    events = {
-        f"filing.{n}": Event(date(2026, 2, 20 - n), "8-K: results of operations", FILING) for n in range(1, 9)
-    }
+    events = {f"filing.{n}": Event(date(2026, 2, 20 - n), "8-K: results of operations", FILING) for n in range(1, 9)}
     defaults = {
         "ticker": "QUIL",
         "company": "Quillon Instruments Inc",

@@ -125,9 +125,7 @@ def fill(schema, lines, fields):
     match schema["type"]:
         case "object":
             parts = schema["properties"].items()
-            return {
-                name: fields[name] if name in fields else fill(part, lines, fields) for name, part in parts
-            }
+            return {name: fields[name] if name in fields else fill(part, lines, fields) for name, part in parts}
         case "array":
             return [fill(schema["items"], lines, fields) for _ in range(schema.get("maxItems", 2))]
         case "string":

@@ -53,16 +53,12 @@ def test_each_role_sees_the_cases_before_it(sent):
     assert "gross_margin 0.61," in reconciler and "revenue 9100000000," in reconciler
 
 
-@pytest.mark.parametrize(
-    "claim", ["Cash is {{cash}}. " * 2000, "Cash is ample" + " indeed" * 50 + ".", "No! " * 999]
-)
+@pytest.mark.parametrize("claim", ["Cash is {{cash}}. " * 2000, "Cash is ample" + " indeed" * 50 + ".", "No! " * 999])
 def test_a_name_stays_within_budget_whatever_the_model_says(sent, claim):
     name = dossier()
     requests = sent(name, fields={"claims": [claim] * 20, "rebuttals": [claim] * 20})
     assert len(name.figures) >= 75 and len(name.events) == 8
-    assert (
-        sum(len(sent.prompt) + len(json.dumps(sent.body["response_format"])) for sent in requests) <= 48_000
-    )
+    assert sum(len(sent.prompt) + len(json.dumps(sent.body["response_format"])) for sent in requests) <= 48_000
     assert requests[-1].prompt.count(f"- {claim[:11]}") >= 3
 
 
@@ -80,10 +76,7 @@ def test_the_briefing_gives_notes_gaps_and_disagreements():
     )
     assert "## Balance sheet\n{{debt}} Debt, 12 months to 31 Dec 2025: $1.50B [1]\n" in text
     assert "$2.00B [1] [2]\n" in text and "[1] estimated\n[2] does not add up\n" in text
-    assert (
-        "Cash: {{cash}} $2.00B against {{cash_and_securities}} $3.50B, a difference of {{debt}} $1.50B"
-        in text
-    )
+    assert "Cash: {{cash}} $2.00B against {{cash_and_securities}} $3.50B, a difference of {{debt}} $1.50B" in text
     assert text.endswith("backlog, orders: not filed") and "{{price}}" in text
 
 

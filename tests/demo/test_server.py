@@ -85,9 +85,7 @@ def test_prices_are_single_precision_and_adjusted_as_of_today(server, get):
     result, closes, _ = chart(get, "GIZMOS")
     assert [split["splitRatio"] for split in result["events"]["splits"].values()] == ["4:1"]
     traded = {day: close * (4 if day < listing.split.day else 1) for day, close in closes.items()}
-    assert {day: round(close, 2) for day, close in traded.items()} == {
-        d: b.close for d, b in listing.bars.items()
-    }
+    assert {day: round(close, 2) for day, close in traded.items()} == {d: b.close for d, b in listing.bars.items()}
     assert any(close != round(close, 4) for close in traded.values())
     server.today = date(2025, 6, 13)
     result, closes, _ = chart(get, "GIZMOS")

@@ -105,9 +105,7 @@ def test_one_eps_filed_for_two_classes_by_name_covers_both():
     ],
 )
 def test_a_rate_that_the_filing_does_not_prove_is_refused(earnings, reason):
-    assert (
-        reason in share_count(report(symbol("XY", A), cover(1000, A), cover(100, B), *earnings), "XY").reason
-    )
+    assert reason in share_count(report(symbol("XY", A), cover(1000, A), cover(100, B), *earnings), "XY").reason
 
 
 def test_another_class_never_lends_its_eps():

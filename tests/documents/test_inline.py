@@ -48,9 +48,7 @@ def test_nil_is_not_zero():
     assert (read.facts, read.unreadable) == ([], [])
 
 
-@pytest.mark.parametrize(
-    ("text", "attributes"), [("lots", ""), ("NaN", ""), ("12", 'format="ixt:unheard-of"')]
-)
+@pytest.mark.parametrize(("text", "attributes"), [("lots", ""), ("NaN", ""), ("12", 'format="ixt:unheard-of"')])
 def test_a_number_that_makes_no_sense_is_named_and_the_rest_are_kept(text, attributes):
     read = report(number(REVENUE, text, more=attributes), number("us-gaap:NetIncomeLoss", 3))
     assert ([fact.value for fact in read.facts], read.unreadable) == ([3], [REVENUE])

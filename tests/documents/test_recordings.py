@@ -36,9 +36,7 @@ def recorded(name):
 def test_the_whole_count_times_eps_is_about_net_income(name, ticker, weights):
     report = recorded(name)
     terms, latest = share_count(report, ticker), per_share(report, ticker)[0]
-    income = next(
-        f for f in report.facts if (f.tag, f.period, f.dimensions) == (NET_INCOME, latest.period, ())
-    )
+    income = next(f for f in report.facts if (f.tag, f.period, f.dimensions) == (NET_INCOME, latest.period, ()))
     assert [term.weight for term in terms] == pytest.approx(weights, rel=0.005)
     shares = sum(term.shares.value * term.weight for term in terms)
     assert shares * latest.eps.value == pytest.approx(income.value, rel=0.04)

@@ -50,9 +50,7 @@ def test_a_sum_that_holds_in_one_year_only_is_luck():
 def test_eliminations_reconcile_operating_segments():
     eliminated = number("us-gaap:Revenues", -80, YEAR, {ITEMS: "us-gaap:IntersegmentEliminationMember"})
     subtotal = number("us-gaap:Revenues", 1080, YEAR, OPERATING)
-    found = latest(
-        "segment", total(1000), subtotal, eliminated, *table(SEGMENT, OPERATING, Toys=700, Games=380)
-    )
+    found = latest("segment", total(1000), subtotal, eliminated, *table(SEGMENT, OPERATING, Toys=700, Games=380))
     assert (parts(found), found.miss) == ({"Toys": 700, "Games": 380, "Eliminations": -80}, 0)
 
 

@@ -108,9 +108,7 @@ def sections(own, benchmark):
             "market_cap": cap,
             "return_12m": own.total_return,
             "excess_return_12m": (own.total_return - benchmark.total_return).named("Return over SPY"),
-            "volatility": derive(0.27, "ratio", own.total_return.period, "volatility({})", price).named(
-                "Volatility"
-            ),
+            "volatility": derive(0.27, "ratio", own.total_return.period, "volatility({})", price).named("Volatility"),
         },
         "Results": results,
         "Margins and returns": {
@@ -214,9 +212,7 @@ def sample_note():
         sections={heading: tuple(section) for heading, section in by_section.items()},
         events={"filing.1": Event(date(2026, 2, 3), "8-K: results of operations", f"{ARCHIVE}/8k.htm")},
         watchable=("revenue_growth.quarter",),
-        disagreements=(
-            Disagreement("The quarters and the year", "revenue", "revenue.annual", "revenue.difference"),
-        ),
+        disagreements=(Disagreement("The quarters and the year", "revenue", "revenue.annual", "revenue.difference"),),
     )
     quarters = tuple(quarter(place) for place in range(len(QUARTERS)))
     return Note(dossier=dossier, debate=debate(dossier), performance=lines, quarters=quarters)

@@ -89,9 +89,7 @@ LESS = either(
     r"""below beneath (?:lower|smaller|less|slower|cheaper)(?:_\w+)?_than trails lags discount_to short_of
     down_from (?:is|sits|trades|well|just)_under"""
 )
-COMPARED = re.compile(
-    rf"\b(?:(?P<positive>{MORE})|{LESS}) (?P<object>(?:[\w'&/-]+,? ){{0,7}}\(?)$", re.IGNORECASE
-)
+COMPARED = re.compile(rf"\b(?:(?P<positive>{MORE})|{LESS}) (?P<object>(?:[\w'&/-]+,? ){{0,7}}\(?)$", re.IGNORECASE)
 # "Cheaper than its peers, at {{ours}} against {{theirs}}."
 COMPARED_FIRST = re.compile(rf"\b(?:(?P<positive>{MORE})|{LESS}) (?:[\w'-]+ ){{0,3}}[\w'-]+(?:, at |: | \()$")
 AGAINST = re.compile(r" (?:against|versus|vs\.?) ")
@@ -144,9 +142,7 @@ def _assertions(sentence: str) -> tuple[Says, ...]:
     subject = ""
     for index, name in enumerate(names):
         said += _signs(name, texts[index], texts[index + 1])
-        if index and (
-            compared := _comparison(names[index - 1], name, texts[index - 1], texts[index], subject)
-        ):
+        if index and (compared := _comparison(names[index - 1], name, texts[index - 1], texts[index], subject)):
             said.append(compared)
             subject = compared.name
         else:

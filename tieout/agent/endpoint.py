@@ -25,9 +25,7 @@ from tieout.agent.replies import Usage
 from tieout.core.errors import ModelError
 from tieout.core.settings import Settings
 
-SCHEMA_COMPLAINT = re.compile(
-    r"response.?format|schema|structured.output|output.(config|format)|grammar", re.I
-)
+SCHEMA_COMPLAINT = re.compile(r"response.?format|schema|structured.output|output.(config|format)|grammar", re.I)
 # Ollama silently cuts a prompt that is too long to about half its context, and reports that many tokens.
 CUT_PROMPTS = (1024, 2048, 4096)
 MOST_CHARACTERS_A_TOKEN = 5  # no tokenizer packs prose and figures more tightly

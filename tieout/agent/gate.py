@@ -75,9 +75,7 @@ class Gate:
     @cached_property
     def _supplied(self) -> re.Pattern[str]:
         dossier = self._dossier
-        links = [
-            re.escape(event.url) + r"(?=[.,;)]*(?: |$))" for event in dossier.events.values() if event.url
-        ]
+        links = [re.escape(event.url) + r"(?=[.,;)]*(?: |$))" for event in dossier.events.values() if event.url]
         labels = {figure.label for figure in dossier.figures.values()}
         labels |= {event.label for event in dossier.events.values()}
         phrases = [rf"(?i:{re.escape(fold(label))})\b" for label in labels if " " in label]

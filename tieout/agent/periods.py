@@ -26,9 +26,7 @@ WINDOW = either(
     """(?:1|3|6|9|12|one|three|six|nine|twelve)_month (?:13|14|52|53|fifty_two)_week (?:50|200)_day
     (?:1|2|3|5|10|30|one|two|three|five|ten|thirty)_year (?:one|two|three|four|2|4)_quarter"""
 )
-MEASURED = either(
-    "backlog runway streak payback supply waits? delays? lead contracts? deals? terms? warranty"
-)
+MEASURED = either("backlog runway streak payback supply waits? delays? lead contracts? deals? terms? warranty")
 LOOKING = either("past last next trailing prior previous preceding coming latest recent first own same")
 WINDOWS = re.compile(
     rf"(?<![\w$.])(?:(?:(?<=trailing-)|(?<!-))(?=\w+(?:-two)?-){WINDOW}\b(?! {MEASURED}\b| of\b)"
@@ -61,9 +59,7 @@ OFTEN_A_YEAR = re.compile(
 )
 CHANGED = either("grew rose fell increased decreased declined shrank dropped cut up down")
 TALLY = either(r"\w*count number total fleet staff workforce")
-MEASURING = re.compile(
-    rf"\b(?:(?:more|fewer|less) than|{CHANGED} by|{TALLY}(?: \w+)? (?:by|from)) $", re.IGNORECASE
-)
+MEASURING = re.compile(rf"\b(?:(?:more|fewer|less) than|{CHANGED} by|{TALLY}(?: \w+)? (?:by|from)) $", re.IGNORECASE)
 DATED_THING = re.compile(
     r"'s| "
     + either(
@@ -77,9 +73,7 @@ NEARBY_YEARS = 10
 
 def without_periods(prose: str, this_year: int, horizon: int) -> str:
     prose = WINDOWS.sub(NAME, DATES.sub(NAME, prose))
-    prose = re.sub(
-        rf"(?<![\w$.]){horizon}[ -](?:trading[ -](?:day|session)|session|day(?= hor))s?\b", NAME, prose
-    )
+    prose = re.sub(rf"(?<![\w$.]){horizon}[ -](?:trading[ -](?:day|session)|session|day(?= hor))s?\b", NAME, prose)
     return YEARS.sub(lambda found: NAME if _is_a_year(found, this_year) else found[0], prose)
 
 

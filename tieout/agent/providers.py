@@ -41,9 +41,7 @@ def _openai(name: str, key: str, settings: Settings, *, compatible: bool = False
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    client = AsyncOpenAI(
-        api_key=key, base_url=settings.base_url, timeout=settings.model_timeout, max_retries=RETRIES
-    )
+    client = AsyncOpenAI(api_key=key, base_url=settings.base_url, timeout=settings.model_timeout, max_retries=RETRIES)
     # Rewriting a schema for OpenAI removes the length limits that keep a small local model from rambling.
     as_written = OpenAIModelProfile(json_schema_transformer=None, supports_json_schema_output=True)
     provider = OpenAIProvider(openai_client=client)
@@ -56,8 +54,6 @@ def _anthropic(name: str, key: str, settings: Settings) -> Model:
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
     base_url = settings.base_url and settings.base_url.rstrip("/").removesuffix("/v1")  # the SDK adds it
-    client = AsyncAnthropic(
-        api_key=key, base_url=base_url, timeout=settings.model_timeout, max_retries=RETRIES
-    )
+    client = AsyncAnthropic(api_key=key, base_url=base_url, timeout=settings.model_timeout, max_retries=RETRIES)
     caching = AnthropicModelSettings(anthropic_cache_instructions=True, max_tokens=ANTHROPIC_MAX_TOKENS)
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), settings=caching)

@@ -139,9 +139,7 @@ def _flip(winning: list[Finding], dossier: Dossier) -> FlipDraft:
     """The weightiest finding that can be watched stops holding, or its figure halves if that comes first."""
     for found in winning:
         value = dossier.figures[found.name].value
-        threshold = (
-            value / 2 if min(value, found.level) < value / 2 < max(value, found.level) else found.level
-        )
+        threshold = value / 2 if min(value, found.level) < value / 2 < max(value, found.level) else found.level
         direction: Direction = "below" if found.side == "above" else "above"
         fact = f"The case on {found.topic} breaks down: the figure to watch is now {reference(found.name)}."
         draft = FlipDraft(fact, found.name, direction, float(f"{threshold:.2g}"))

@@ -40,9 +40,7 @@ LEAST_REACH = {units.RATIO: 0.5, units.PERCENT: 2.0, units.NUMBER: 2.0}
 SCALE_SLIP = 50  # a threshold this many times too small was written in billions, or as a fraction
 
 
-def pass_reason(
-    verdict: Verdict, dossier: Dossier, bull: Case, bear: Case, flip: Flip | None
-) -> PassReason | None:
+def pass_reason(verdict: Verdict, dossier: Dossier, bull: Case, bear: Case, flip: Flip | None) -> PassReason | None:
     """Why the call is a pass, or None if the analyst's stance stands."""
     if verdict.data_too_thin or missing_essentials(dossier):
         return "thin data"

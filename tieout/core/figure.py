@@ -61,7 +61,7 @@ class Figure(Struct, frozen=True, dict=True):
         """The receipt's id. It hashes only what identifies the fact, so every desk gets the same one."""
         receipt = self.receipt
         if isinstance(receipt, Derived):
-            identity = [receipt.template, *(figure.id for figure in receipt.inputs)]
+            identity = [receipt.template, self.unit, *(figure.id for figure in receipt.inputs)]
         else:
             start, end = self.period or (None, None)
             identity = [*_origin(receipt), str(start), str(end), self.unit, repr(float(self.value))]
@@ -138,9 +138,7 @@ def derive(value: float, unit: str, period: Period | None, template: str, *input
     return Figure(tidy(value), unit, period, Derived(template, inputs, known_at), notes=notes)
 
 
-def assume(
-    value: float, unit: str, label: str, *, by: str, low: float, high: float, at: Instant = 0
-) -> Figure:
+def assume(value: float, unit: str, label: str, *, by: str, low: float, high: float, at: Instant = 0) -> Figure:
     if not low <= value <= high:
         raise ValueError(f"{label} must be between {low:g} and {high:g}, not {value:g}")
     return Figure(value, unit, None, Assumed(by, label, low, high, at), label)

@@ -18,9 +18,7 @@ ROW_COLUMNS = (
     *("ticker", "metric", "label", "span", "period_start", "period_end", "value", "unit"),
     *("known_at", "receipt", "accessions", "reason", "notes"),
 )
-LEAF_KINDS: dict[str, type[Reported | Quoted | Assumed]] = {
-    kind.kind: kind for kind in (Reported, Quoted, Assumed)
-}
+LEAF_KINDS: dict[str, type[Reported | Quoted | Assumed]] = {kind.kind: kind for kind in (Reported, Quoted, Assumed)}
 
 
 def row(ticker: str, value: Value) -> Record:
@@ -87,13 +85,9 @@ def restore(receipt_id: str, lookup: Callable[[str], Record]) -> Figure:
         fields: Record = {name: record[name] for name in kind.__struct_fields__ if name in record}
         fields["known_at"] = known_at
         receipt = kind(**fields)
-    start, end = (
-        record[name] and date.fromisoformat(record[name]) for name in ("period_start", "period_end")
-    )
+    start, end = (record[name] and date.fromisoformat(record[name]) for name in ("period_start", "period_end"))
     period = Period(start, end) if end else None
-    return Figure(
-        record["value"], record["unit"], period, receipt, record["label"], notes=tuple(record["notes"])
-    )
+    return Figure(record["value"], record["unit"], period, receipt, record["label"], notes=tuple(record["notes"]))
 
 
 def _dates(period: Period | None) -> Record:

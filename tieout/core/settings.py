@@ -23,6 +23,15 @@ class Listing(BaseModel):
     peers: tuple[str, ...] = Field((), max_length=25)
 
 
+class Valuation(BaseModel):
+    """The user's own DCF assumptions, in place of the documented defaults."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    equity_premium: float | None = Field(None, ge=0.03, le=0.07)
+    terminal_growth: float | None = Field(None, ge=0.01, le=0.035)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="TIEOUT_",
@@ -41,6 +50,7 @@ class Settings(BaseSettings):
     benchmark: str = "SPY"
     horizon: int = Field(63, ge=1, le=756)
     tickers: dict[str, Listing] = {}
+    valuation: Valuation = Valuation()
 
     model: str = "rules"
     base_url: WebAddress | None = None

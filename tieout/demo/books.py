@@ -12,11 +12,7 @@ SEASONS = (0.975, 0.995, 1.005, 1.025)
 
 def keep_books(profile: Profile, random: Random) -> list[Quarter]:
     business = profile.business
-    ledger = (
-        _Bank(profile, business, random)
-        if isinstance(business, Banking)
-        else _Maker(profile, business, random)
-    )
+    ledger = _Bank(profile, business, random) if isinstance(business, Banking) else _Maker(profile, business, random)
     calendar = list(fiscal_quarters(profile.last_month, profile.by_weeks))
     return [ledger.close(quarter, index / (len(calendar) - 1)) for index, quarter in enumerate(calendar)]
 

@@ -59,9 +59,7 @@ def fiscal_quarters(last_month: int, by_weeks: bool) -> Iterator[FiscalQuarter]:
         if by_weeks:
             # The fourth quarter takes the extra week of a 53-week year.
             opening = _last_saturday(edges[0])
-            edges = [opening + timedelta(weeks=13 * number) for number in range(4)] + [
-                _last_saturday(edges[4])
-            ]
+            edges = [opening + timedelta(weeks=13 * number) for number in range(4)] + [_last_saturday(edges[4])]
         for number in range(1, 5):
             if edges[number - 1] < LAST_DAY:
                 yield FiscalQuarter(year, number, edges[number - 1] + ONE_DAY, edges[number])

@@ -84,9 +84,7 @@ def stated(profile: Profile, quarters: Sequence[Quarter], day: date) -> dict[str
                     lines[tag] += excess
     profit = int(lines["NetIncomeLoss"])
     basic = thousands(sum(quarter.basic_shares for quarter in quarters) / len(quarters))
-    for share_tag, eps_tag, shares in zip(
-        SHARE_TAGS, EPS_TAGS, (basic, diluted_shares(basic, profit)), strict=True
-    ):
+    for share_tag, eps_tag, shares in zip(SHARE_TAGS, EPS_TAGS, (basic, diluted_shares(basic, profit)), strict=True):
         lines[share_tag] = shares * profile.split_factor(day)
         lines[eps_tag] = round(profit / lines[share_tag], 2)
     return lines

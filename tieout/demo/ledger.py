@@ -116,6 +116,4 @@ class Ledger(ABC):
         held = ("AccountsReceivableNetCurrent", "AssetsCurrent", "Assets", "LiabilitiesAndStockholdersEquity")
         owed = ("IncomeTaxExpenseBenefit", "LiabilitiesCurrent", "Liabilities")
         kept = ("NetIncomeLoss", "RetainedEarningsAccumulatedDeficit", "StockholdersEquity")
-        return (
-            dict.fromkeys(earned + held, sales) | dict.fromkeys(owed, tax) | dict.fromkeys(kept, sales - tax)
-        )
+        return dict.fromkeys(earned + held, sales) | dict.fromkeys(owed, tax) | dict.fromkeys(kept, sales - tax)

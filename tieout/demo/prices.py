@@ -53,8 +53,7 @@ def market_swings(random: Random) -> dict[date, float]:
 
 def list_fund(swings: Mapping[date, float], random: Random) -> Listing:
     closes = {
-        day: FUND_FIRST_PRICE * exp(MARKET_DAILY_GAIN * age + swing)
-        for age, (day, swing) in enumerate(swings.items())
+        day: FUND_FIRST_PRICE * exp(MARKET_DAILY_GAIN * age + swing) for age, (day, swing) in enumerate(swings.items())
     }
     years = range(FIRST_DAY.year, LAST_DAY.year + 1)
     ex_dates = [session_from(date(year, month, 18)) for year in years for month in (3, 6, 9, 12)]

@@ -133,9 +133,7 @@ def _scale(values: Sequence[float], top: float, bottom: float) -> Callable[[floa
     return lambda value: round(bottom - (value - low) * slope, 1)
 
 
-def _trace(
-    line: Performance, to_x: Callable[[date], float], to_y: Callable[[float], float]
-) -> list[Point | None]:
+def _trace(line: Performance, to_x: Callable[[date], float], to_y: Callable[[float], float]) -> list[Point | None]:
     trace: list[Point | None] = []
     previous = None
     for day, level in zip(line.days, line.growth, strict=True):

@@ -113,9 +113,7 @@ def _sources(page: Page) -> Blocks:
         yield "\n".join(f"- {link(event)}" for event in page.events)
     if page.vendors:
         yield "### Data vendors"
-        yield "\n".join(
-            f"- {escape(vendor.name)}: {', '.join(map(link, vendor.subjects))}" for vendor in page.vendors
-        )
+        yield "\n".join(f"- {escape(vendor.name)}: {', '.join(map(link, vendor.subjects))}" for vendor in page.vendors)
 
 
 def _closing(page: Page) -> Blocks:

@@ -105,8 +105,7 @@ def _is_year(value: Value) -> bool:
 def _results(quarter: Quarter, columns: list[str]) -> Results:
     values = (quarter.revenue, *(quarter.margins[label] for label in columns[1:]))
     cells = [
-        value if isinstance(value, Gap) else printed(value, label)
-        for label, value in zip(columns, values, strict=True)
+        value if isinstance(value, Gap) else printed(value, label) for label, value in zip(columns, values, strict=True)
     ]
     remarks = _grouped(
         (cell.reason if isinstance(cell, Gap) else cell.caveats, label)
@@ -119,8 +118,7 @@ def _results(quarter: Quarter, columns: list[str]) -> Results:
 def _sections(dossier: Dossier, named: dict[str, Printed]) -> dict[str, list[Printed]]:
     """Every figure of the dossier gets a place, even one that no section lists."""
     sections = {
-        heading: [named[name] for name in names if name in named]
-        for heading, names in dossier.sections.items()
+        heading: [named[name] for name in names if name in named] for heading, names in dossier.sections.items()
     }
     placed = {name for names in dossier.sections.values() for name in names}
     placed |= {name for item in dossier.disagreements for name in (item.ours, item.theirs, item.difference)}

@@ -67,9 +67,7 @@ def event_link(event: Event) -> Link:
 
 def passage(claim: Claim, debate: Debate) -> Passage:
     cited: dict[str, Printed | Link] = {
-        name: event_link(debate.events[name])
-        if name in debate.events
-        else printed(debate.figures[name], name)
+        name: event_link(debate.events[name]) if name in debate.events else printed(debate.figures[name], name)
         for name in claim.cites
     }
     # Splitting on the pattern leaves words at the even places and names at the odd ones.

@@ -101,9 +101,7 @@ def share_count(report: InlineReport, ticker: str) -> list[Term] | Unsettled:
             return term
         terms.append(term)
     if held is None and any(term.weight != 1 for term in terms):
-        return Unsettled(
-            f"The classes differ in value, and the filing's cover does not say which is {ticker}."
-        )
+        return Unsettled(f"The classes differ in value, and the filing's cover does not say which is {ticker}.")
     return terms
 
 
@@ -114,9 +112,7 @@ def _equal_classes(report: InlineReport, covers: Sequence[DimensionalFact]) -> l
         eps, shares = (_of_class(_filed(report, tags["basic"], period), None) for tags in (EPS, WEIGHTED))
         if eps and shares and isclose(shares.value, outstanding, rel_tol=DRIFT):
             return [Term(count, 1.0, "one EPS for all classes", (eps, shares)) for count in covers]
-    return Unsettled(
-        "The filing has no EPS by class, and its weighted shares are not the sum of its classes."
-    )
+    return Unsettled("The filing has no EPS by class, and its weighted shares are not the sum of its classes.")
 
 
 def _convert(report: InlineReport, count: DimensionalFact, unit: str | None) -> Term | Unsettled:
@@ -168,9 +164,7 @@ def _holders_eps(filed: Sequence[DimensionalFact], own: str | None) -> Dimension
     overall, mine = _of_class(filed, None), _of_class(filed, own) if own else None
     candidates = [mine] if mine else [fact for fact in filed if _is_common(_member(fact))]
     first = overall or next(iter(candidates), None)
-    if first and all(
-        isclose(f.value, first.value, rel_tol=SAME, abs_tol=2.01 * f.rounding) for f in candidates
-    ):
+    if first and all(isclose(f.value, first.value, rel_tol=SAME, abs_tol=2.01 * f.rounding) for f in candidates):
         # Another class's EPS, filed alone, says nothing of this one.
         return first if overall or mine or own is None or not class_letters(own) else None
     return mine

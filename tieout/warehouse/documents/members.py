@@ -34,9 +34,7 @@ def label(member: str) -> str:
     named = words(member) or [member]
     if len(named) > 1 and named[-1] in ("Segment", "Revenue", "Revenues"):
         named.pop()
-    text = " ".join(
-        word.lower() if word in MINOR_WORDS and place else word for place, word in enumerate(named)
-    )
+    text = " ".join(word.lower() if word in MINOR_WORDS and place else word for place, word in enumerate(named))
     # A member's name starts with a capital, so a brand such as iPhone is filed as IPhone.
     return re.sub(r"^I (?=[A-Z][a-z])", "i", text)
 

@@ -88,9 +88,7 @@ def _totals(revenue: Sequence[DimensionalFact]) -> Line:
     return {fact.period: fact for fact in whole}
 
 
-def _best(
-    view: View, total: DimensionalFact, choices: Sequence[Sequence[DimensionalFact]]
-) -> Breakdown | None:
+def _best(view: View, total: DimensionalFact, choices: Sequence[Sequence[DimensionalFact]]) -> Breakdown | None:
     options = [Breakdown(view, _labelled(view, facts), total) for facts in choices if len(facts) > 1]
     # Segments also sell to each other, so theirs may well exceed the total.
     options = [each for each in options if view == "segment" or -each.miss <= NEARLY * total.value]
@@ -131,9 +129,7 @@ class _Table:
 
     def direct(self, view: View, period: Period) -> Iterator[list[DimensionalFact]]:
         for parts in self._partitions(AXES[view], period):
-            yield (
-                self._opened(parts, SUBSEGMENTS, period) if view == "segment" else [p[period] for p in parts]
-            )
+            yield (self._opened(parts, SUBSEGMENTS, period) if view == "segment" else [p[period] for p in parts])
 
     def crossed(self, view: View, period: Period) -> Iterator[list[DimensionalFact]]:
         """For a view filed only within another: the main product's regions, or each segment's products."""

@@ -1,0 +1,1 @@
+"""Pure functions from stored rows to figures."""

@@ -1,0 +1,1 @@
+"""The desk on disk: raw bodies, append-only tables and the run state."""

@@ -1,0 +1,69 @@
+"""Our figures against a second source and against accounting identities. Nothing here picks a winner."""
+
+from collections.abc import Iterator
+
+from tieout.core.dossier import Disagreement
+from tieout.core.figure import Figure, Value
+from tieout.core.period import Period
+from tieout.core.receipt import Reported
+from tieout.warehouse.metrics import lines, ties
+from tieout.warehouse.metrics.filed import close_to
+from tieout.warehouse.metrics.ties import Mismatch
+from tieout.warehouse.metrics.view import View
+from tieout.warehouse.sources import fmp
+from tieout.warehouse.store.rows import Opinion
+
+TOLERANCE = 0.002
+SAME_PERIOD_DAYS = 7  # vendors round a 52-week year's end to the month's
+MOST = 4
+
+
+def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value], tuple[Disagreement, ...]]:
+    """Each pair that does not agree, and the three dossier figures that show it."""
+    figures: dict[str, Value] = {}
+    found = []
+    mismatches = [*_second_source(view, opinions), *filter(None, _identities(view))]
+    for number, (subject, ours, theirs) in enumerate(mismatches[:MOST], 1):
+        names = [f"check.{number}.{part}" for part in ("ours", "theirs", "difference")]
+        shown = (ours, theirs, (theirs - ours).named(f"Difference from {ours.label.lower()}"))
+        figures |= {name: value.named(value.label, metric=name) for name, value in zip(names, shown, strict=True)}
+        found.append(Disagreement(subject, *names))
+    return figures, tuple(found)
+
+
+def _identities(view: View) -> Iterator[Mismatch | None]:
+    books = view.statements
+    if isinstance(period := view.latest_period("ttm"), Period):
+        yield ties.balance_sheet(books, period)
+        yield ties.gross_profit(books, period)
+    if isinstance(year := view.latest_period("year"), Period):
+        yield ties.quarters_against_year(books, lines.revenue, year)
+        yield ties.quarters_against_year(books, lines.net_income, year)
+
+
+def _second_source(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
+    ticker, years = view.books.ticker, view.statements.periods("year")
+    latest = {(opinion.metric, opinion.end): opinion for opinion in opinions}
+    for metric in (lines.revenue, lines.net_income):
+        # The newest year that both have, since the vendor may be a year behind.
+        pairs = [
+            (year, opinion)
+            for year in years
+            for opinion in latest.values()
+            if opinion.metric == metric.name and abs((opinion.end - year.end).days) <= SAME_PERIOD_DAYS
+        ]
+        for year, opinion in pairs[-1:]:
+            yield from _compared(ticker, metric(view.statements, year), opinion)
+    price = view.value("price")
+    if price and price.period and (opinion_on_price := latest.get(("price", price.period.end))):
+        yield from _compared(ticker, price, opinion_on_price)
+
+
+def _compared(ticker: str, ours: Value, opinion: Opinion) -> Iterator[Mismatch]:
+    if ours and ours.unit == opinion.unit and not close_to(ours.value, opinion.value, TOLERANCE):
+        receipt = Reported(
+            opinion.source, ticker, opinion.metric, fmp.page_url(ticker), opinion.known_at, body=opinion.body
+        )
+        period = Period(ours.period and ours.period.start, opinion.end)
+        theirs = Figure(opinion.value, opinion.unit, period, receipt, f"{ours.label}, from FMP")
+        yield Mismatch(f"{ours.label} against FMP's", ours, theirs)

@@ -1,0 +1,67 @@
+"""One command's hold on a desk: its settings, its store, and its line to the services."""
+
+import threading
+from collections.abc import Callable
+from datetime import date
+from typing import Self
+
+from tieout.core.clock import Instant
+from tieout.core.errors import Refused, SourceError
+from tieout.core.settings import Settings
+from tieout.warehouse.metrics.macro import Macro
+from tieout.warehouse.metrics.prices import Prices
+from tieout.warehouse.sources import fred, yahoo
+from tieout.warehouse.sources.feed import Feed, Need
+from tieout.warehouse.store import rows, views
+from tieout.warehouse.store.rows import Observation
+from tieout.warehouse.store.store import Store
+
+
+class Workspace:
+    def __init__(self, settings: Settings, as_of: Instant, *, always_ask: bool = False) -> None:
+        self.settings, self.as_of = settings, as_of
+        self.need = Need(as_of, always_ask)
+        self.store = Store(settings.desk)
+        self.feed = Feed(self.store, settings)
+        self.macro = Macro(self._observations)
+        self.troubles: dict[str, SourceError] = {}  # what could not be had, of the data that all names share
+        self.warnings: list[str] = []
+        self._benchmark: Prices | None = None
+        self._loading = threading.RLock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.feed.close()
+        if self.store.new_tables:
+            views.publish(self.store)
+
+    def prices(self, ticker: str) -> Prices:
+        quote = rows.quote(self.store, ticker)
+        return Prices(ticker, rows.bars(self.store, ticker), rows.actions(self.store, ticker), quote)
+
+    def benchmark(self) -> Prices:
+        ticker = self.settings.benchmark
+        with self._loading:
+            if self._benchmark is None:
+                self.attempt(f"The benchmark, {ticker}", lambda: yahoo.update(self.feed, ticker, self.need))
+                self._benchmark = self.prices(ticker)
+            return self._benchmark
+
+    def attempt(self, what: str, fetch: Callable[[], object]) -> None:
+        """Fetch something that a name can do without. Its figures become gaps, and the run's health says why."""
+        if self.settings.offline:
+            return
+        try:
+            fetch()
+        except SourceError as error:
+            self.troubles[what if not isinstance(error, Refused) else str(error)] = error
+
+    def trouble_lines(self) -> list[str]:
+        return [what if isinstance(error, Refused) else f"{what}: {error}" for what, error in self.troubles.items()]
+
+    def _observations(self, series: str, vintage: date) -> list[Observation]:
+        with self._loading:
+            self.attempt(f"The macro series {series}", lambda: fred.update(self.feed, series, vintage, whole=False))
+        return rows.observations(self.store, series, vintage)

@@ -1,0 +1,93 @@
+"""One company's rows in memory. `Books.as_of` is the only way from them to a figure."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tieout.core.clock import Instant
+from tieout.core.dossier import CompanyKind
+from tieout.core.period import Period
+from tieout.core.receipt import Receipt
+from tieout.core.settings import Valuation
+from tieout.warehouse.metrics import kinds, lines
+from tieout.warehouse.metrics.filed import FactIndex
+from tieout.warehouse.metrics.fiscal import Calendar
+from tieout.warehouse.metrics.history import History, Version
+from tieout.warehouse.metrics.macro import Macro
+from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
+from tieout.warehouse.metrics.prices import Prices
+from tieout.warehouse.metrics.share_basis import ShareBasis
+from tieout.warehouse.metrics.share_classes import ShareClasses
+from tieout.warehouse.metrics.statements import Statements
+from tieout.warehouse.metrics.view import View
+from tieout.warehouse.store.rows import Company, Fact, Filing
+
+HEADLINES = (lines.revenue, lines.net_income, lines.operating_income, lines.operating_cash_flow)
+CALENDAR_TAGS = (
+    *(tag for metric in HEADLINES if metric.line for tag in metric.line.tags),
+    *lines.EPS_BASIC.tags,
+)
+
+
+class Surroundings(NamedTuple):
+    """What a company is measured against, loaded only if a metric asks, and what its user has said of it."""
+
+    benchmark: Callable[[], Prices | None] = lambda: None
+    macro: Macro | None = None
+    valuation: Valuation = Valuation()
+    shares_per_receipt: float | None = None
+    main_listing: Prices | None = None  # where the ticker is not the company's first in the SEC's map
+    peers: Callable[[], "Sequence[Books]"] = tuple
+
+
+class Books:
+    def __init__(
+        self,
+        company: Company,
+        prices: Prices,
+        facts: Sequence[Fact],
+        filings: Sequence[Filing] = (),
+        details: Sequence[Fact] = (),
+        around: Surroundings | None = None,
+    ) -> None:
+        self.company, self.prices, self.filings = company, prices, filings
+        self.cik, self.ticker = company.cik, prices.ticker
+        self.around = around or Surroundings()
+        self.classes = ShareClasses(self.cik, self.ticker, details)
+        self.index = FactIndex([*facts, *self.classes.missing_from(facts)])
+        self.basis = ShareBasis(prices, self.index)
+        # Which version of which line each reported figure came from, so that formulas can be checked.
+        self.origins: dict[tuple[Receipt, Period | None], tuple[History, Version]] = {}
+        self._histories: dict[tuple[Line, str], History] = {}
+        self._statements: dict[tuple[int, bool], Statements] = {}
+        self._changes = sorted({row.known_at for rows in (facts, details, prices.splits) for row in rows})
+
+    def as_of(self, instant: Instant) -> View:
+        """Statements change only at a filing or a split, so every instant between two shares their figures."""
+        key = (bisect_right(self._changes, instant), self.prices.first_day(instant) is None)
+        if key not in self._statements:
+            self._statements[key] = Statements(self, instant, instant)
+        return View(self, self._statements[key], instant)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return Calendar([fact for tag in CALENDAR_TAGS for fact in self.index.tagged(tag)])
+
+    def history(self, line: Line, currency: str) -> History:
+        if (line, currency) not in self._histories:
+            unit = {MONEY: currency, PER_SHARE: f"{currency}/shares"}.get(line.unit, line.unit)
+            self._histories[line, currency] = History(line, unit, self.index, self.basis.factor)
+        return self._histories[line, currency]
+
+    def currency(self, instant: Instant) -> str:
+        count = bisect_right(self._currencies, instant, key=lambda entry: entry[0])
+        return self._currencies[count - 1][1] if count else "USD"
+
+    def kind(self, instant: Instant) -> CompanyKind:
+        report = self.calendar.latest_report(instant)
+        return kinds.kind_of(self.company.sic, self.index, report[0] if report else 0)
+
+    @cached_property
+    def _currencies(self) -> list[tuple[Instant, str]]:
+        return self.index.currencies()

@@ -1,0 +1,45 @@
+"""The table of metrics, complete: importing each module here is what registers its metrics."""
+
+from difflib import get_close_matches
+
+from tieout.core.errors import BadInput
+from tieout.warehouse.documents.segments import REVENUE_TAGS
+from tieout.warehouse.metrics import (  # noqa: F401
+    dcf,
+    financials,
+    funding,
+    lines,
+    market,
+    multiples,
+    per_share,
+    quality,
+    ratios,
+    recipes,
+)
+from tieout.warehouse.metrics.filed import qualified
+from tieout.warehouse.metrics.metric import LINES, METRICS
+
+__all__ = ["METRICS", "TAGS", "known"]
+
+# Only these are kept as rows. Any other can be read again from the raw body.
+TAGS = frozenset(
+    map(
+        qualified,
+        (
+            *(tag for line in LINES for tag in line.tags),
+            *recipes.CONSULTED,
+            *funding.CONSULTED,
+            *REVENUE_TAGS,
+        ),
+    )
+)
+
+
+def known(name: str) -> str:
+    """A metric's name as the table spells it."""
+    spelled = name.strip().lower().replace("-", "_").replace(" ", "_")
+    if spelled in METRICS:
+        return spelled
+    near = get_close_matches(spelled[:60], METRICS, n=3, cutoff=0.5)
+    hint = f"Did you mean {', '.join(near)}? " if near else ""
+    raise BadInput(f"There is no metric {name[:60]!r}. {hint}`tieout metrics` lists them all.")

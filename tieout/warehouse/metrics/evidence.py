@@ -1,0 +1,30 @@
+"""Filed facts as figures with receipts."""
+
+import re
+
+from tieout.core.figure import Figure
+from tieout.core.period import Period
+from tieout.core.receipt import Reported
+from tieout.warehouse.sources import sec
+from tieout.warehouse.store.rows import Fact
+
+SOURCE = "sec"
+
+
+def field_of(fact: Fact) -> str:
+    return f"{fact.tag} [{fact.dimensions}]" if fact.dimensions else fact.tag
+
+
+def unit_of(fact: Fact) -> str:
+    return fact.unit.replace("/shares", "/share")
+
+
+def filed_figure(cik: int, fact: Fact, label: str = "") -> Figure:
+    url = sec.filing_url(cik, fact.accession)
+    receipt = Reported(SOURCE, str(cik), field_of(fact), url, fact.known_at, fact.accession, fact.form, body=fact.body)
+    return Figure(fact.value, unit_of(fact), Period(fact.start, fact.end), receipt, label or _in_words(fact))
+
+
+def _in_words(fact: Fact) -> str:
+    name = (fact.dimensions or fact.tag).rpartition(":")[2].removesuffix("Member")
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)

@@ -1,0 +1,122 @@
+"""A company's facts, indexed so that a rule can ask what else one filing said about the same period."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from datetime import date
+from operator import attrgetter
+from typing import NamedTuple
+
+from tieout.core import units
+from tieout.warehouse.store.rows import Fact
+
+Place = tuple[str, date | None, date]  # accession, start, end
+
+# A filing's currency is the one in which it gives most of these; another is a convenience translation.
+HEADLINE_TAGS = (
+    "Assets",
+    "NetIncomeLoss",
+    "ProfitLoss",
+    "Revenues",
+    "ifrs-full:Assets",
+    "ifrs-full:ProfitLoss",
+)
+
+
+def qualified(tag: str) -> str:
+    return tag if ":" in tag else f"us-gaap:{tag}"
+
+
+class FactIndex:
+    """Tags are given as the metric table spells them: a bare name is us-gaap's."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._by_tag: dict[str, list[Fact]] = defaultdict(list)
+        for fact in facts:
+            self._by_tag[fact.tag].append(fact)
+        self._places: dict[tuple[str, str], dict[Place, Fact]] = {}
+        self._largest: dict[str, dict[str, float]] = {}
+
+    def tagged(self, tag: str) -> list[Fact]:
+        return self._by_tag.get(qualified(tag), [])
+
+    def places(self, tag: str, unit: str) -> dict[Place, Fact]:
+        """Each fact as first stored. A later correction by the SEC must not reach back into its filing."""
+        if (tag, unit) not in self._places:
+            facts = reversed(self.tagged(tag))
+            self._places[tag, unit] = {(f.accession, f.start, f.end): f for f in facts if f.unit == unit}
+        return self._places[tag, unit]
+
+    def largest(self, tag: str, accession: str) -> float:
+        """The largest amount that a filing gives under a tag, for any period."""
+        if tag not in self._largest:
+            sizes = self._largest[tag] = {}
+            for fact in self.tagged(tag):
+                sizes[fact.accession] = max(sizes.get(fact.accession, 0), abs(fact.value))
+        return self._largest[tag].get(accession, 0)
+
+    def currencies(self) -> list[tuple[int, str]]:
+        """When each filing became public, and its currency, in order."""
+        counts: dict[int, Counter[str]] = defaultdict(Counter)
+        for tag in HEADLINE_TAGS:
+            for (known_at, unit), count in Counter(map(attrgetter("known_at", "unit"), self.tagged(tag))).items():
+                if units.currency_of(unit):
+                    counts[known_at][unit] += count
+        return [(known_at, counts[known_at].most_common(1)[0][0]) for known_at in sorted(counts)]
+
+
+class Filed(NamedTuple):
+    """What one filing said about one period."""
+
+    facts: dict[str, Fact]  # under the line's own tags, in their order of preference
+    books: FactIndex
+    place: Place
+    unit: str
+
+    def get(self, *tags: str) -> Fact | None:
+        """The fact under the first of these tags that has one."""
+        for tag in tags:
+            if fact := self.facts.get(tag) or self.books.places(tag, self.unit).get(self.place):
+                return fact
+        return None
+
+    def amount(self, *tags: str) -> float:
+        fact = self.get(*tags)
+        return fact.value if fact else 0
+
+    def mentions(self, *tags: str) -> bool:
+        """Whether the filing gives one of these tags a value other than zero, for any period."""
+        return any(self.books.largest(tag, self.place[0]) for tag in tags)
+
+
+class Recipe(NamedTuple):
+    """A line's value as a sum of facts that were filed together."""
+
+    plus: tuple[Fact, ...]
+    minus: tuple[Fact, ...] = ()
+    note: str = ""  # set where the recipe is a second best
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return self.plus + self.minus
+
+    @property
+    def value(self) -> float:
+        total = 0.0
+        for fact in self.plus:
+            total += fact.value * (fact.scale or 1)
+        for fact in self.minus:
+            total -= fact.value * (fact.scale or 1)
+        return total
+
+
+def sum_of(*facts: Fact | None, note: str = "") -> Recipe | None:
+    present = tuple(fact for fact in facts if fact)
+    return Recipe(present, note=note) if present else None
+
+
+def first_tag(filed: Filed) -> Recipe | None:
+    return Recipe((next(iter(filed.facts.values())),))
+
+
+def close_to(a: float, b: float, tolerance: float = 0.005) -> bool:
+    return abs(a - b) <= tolerance * max(abs(a), abs(b))

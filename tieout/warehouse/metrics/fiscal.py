@@ -1,0 +1,94 @@
+"""A company's fiscal calendar, read from the dates of its periods and never from their labels."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from datetime import date, timedelta
+from functools import lru_cache
+
+from tieout.core.clock import Instant
+from tieout.core.period import ONE_DAY, Period, Span
+from tieout.warehouse.store.rows import Fact
+
+# Days in one to four quarters, wide enough for 12- and 16-week quarters and 53-week years.
+LENGTHS = {1: (80, 120), 2: (160, 205), 3: (245, 295), 4: (357, 374)}
+SAME_DAY = timedelta(10)  # two period ends this close are one, carelessly dated
+
+
+@lru_cache(maxsize=16_384)
+def quarters_in(period: Period) -> int | None:
+    """0 for a balance, and None for a stub that is no whole number of quarters."""
+    if period.start is None:
+        return 0
+    return next((count for count, (least, most) in LENGTHS.items() if least <= period.days <= most), None)
+
+
+class Calendar:
+    """Each date carries the instant at which it was first filed, and every question takes a cut."""
+
+    def __init__(self, headline_facts: list[Fact]) -> None:
+        filings: dict[tuple[Instant, str], Counter[Period]] = defaultdict(Counter)
+        for fact in headline_facts:
+            if fact.start:
+                filings[fact.known_at, fact.form][Period(fact.start, fact.end)] += 1
+        self._periods: dict[tuple[date, int], tuple[Instant, Period]] = {}
+        self._boundaries: dict[date, Instant] = {}
+        self._ends: dict[date, Instant] = {}
+        self._year_ends: dict[date, Instant] = {}
+        self._days: list[date] = []
+        self.reports: list[tuple[Instant, date, str]] = []  # each filing that took the books further
+        for (known_at, form), periods in sorted(filings.items()):
+            # A period under one tag alone is usually from a note, such as an acquiree's revenue.
+            enough = min(2, max(periods.values()))
+            for period, tags in sorted(periods.items()):
+                if tags >= enough and (quarters := quarters_in(period)):
+                    self._add(period, quarters, known_at, form)
+            if self._ends and (not self.reports or max(self._ends) > self.reports[-1][1]):
+                self.reports.append((known_at, max(self._ends), form))
+
+    def latest_report(self, cut: Instant) -> tuple[Instant, date, str] | None:
+        count = bisect_right(self.reports, cut, key=lambda report: report[0])
+        return self.reports[count - 1] if count else None
+
+    def ends(self, span: Span, cut: Instant) -> list[date]:
+        dated = self._year_ends if span == "year" else self._ends
+        return sorted(end for end, known_at in dated.items() if known_at <= cut)
+
+    def ending(self, end: date, span: Span, cut: Instant) -> Period | None:
+        """The quarter or the twelve months to a date."""
+        quarters = 1 if span == "quarter" else 4
+        known_at, filed = self._periods.get((end, quarters), (cut + 1, None))
+        if known_at <= cut:
+            return filed
+        before = self.boundary_before(end, quarters, cut)
+        return Period(before + ONE_DAY, end) if before else None
+
+    def boundary_before(self, end: date, quarters: int, cut: Instant) -> date | None:
+        least, most = LENGTHS[quarters]
+        first, last = (
+            bisect_left(self._days, end - timedelta(most)),
+            bisect_right(self._days, end - timedelta(least)),
+        )
+        return next((day for day in reversed(self._days[first:last]) if self._boundaries[day] <= cut), None)
+
+    def _add(self, period: Period, quarters: int, known_at: Instant, form: str) -> None:
+        assert period.start
+        self._boundary(period.start - ONE_DAY, known_at)
+        if self._boundary(period.end, known_at) != period.end:
+            return
+        self._ends.setdefault(period.end, known_at)
+        self._periods.setdefault((period.end, quarters), (known_at, period))
+        if quarters == 4 and not form.startswith("10-Q"):  # some 10-Qs give trailing twelve months
+            self._year_ends.setdefault(period.end, known_at)
+
+    def _boundary(self, day: date, known_at: Instant) -> date:
+        """The boundary that this day is, adding it if it is new."""
+        at = bisect_left(self._days, day - SAME_DAY)
+        if at < len(self._days) and self._days[at] <= day + SAME_DAY:
+            near = self._days[at]
+            if near == day or near in self._ends:
+                return near
+            if day in self._boundaries:
+                return day
+        self._days.insert(bisect_left(self._days, day), day)
+        self._boundaries[day] = known_at
+        return day

@@ -1,0 +1,180 @@
+"""Every version of one line that the company has filed, and the recasts that those versions reveal.
+
+It is built in one pass in the order of publication, so what it says of an instant depends on nothing later.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tieout.core.clock import Instant
+from tieout.core.period import ONE_DAY, Period
+from tieout.warehouse.metrics import scale
+from tieout.warehouse.metrics.filed import FactIndex, Filed, Recipe
+from tieout.warehouse.metrics.fiscal import quarters_in
+from tieout.warehouse.metrics.metric import PER_SHARE, Line
+from tieout.warehouse.store.rows import Fact
+
+# A smaller change is rounding or tidying, and does not put the period on another basis.
+MATERIAL = 0.0025
+
+Key = tuple[date, int]  # a period's end, and its length in quarters; filers are careless about starts
+# How many of the later instant's shares one share of the earlier instant has become.
+SplitFactor = Callable[[Instant, Instant], float]
+
+
+class Version(Struct, gc=False):
+    period: Period
+    quarters: int
+    value: float
+    recipe: Recipe
+    filed: dict[str, Fact]
+    seen: list[Instant]  # when it was first filed, then each time that a filing repeated it
+
+    @property
+    def is_sound(self) -> bool:
+        return all(fact.scale for fact in self.recipe.facts)
+
+
+class Comparison(NamedTuple):
+    """A period filed again: did it change?"""
+
+    known_at: Instant
+    period: Period
+    changed: bool
+    since: Instant  # when it had last been filed
+    ratio: float = 1
+
+
+class Recast(NamedTuple):
+    """From this filing on, the company reports the line on another basis."""
+
+    known_at: Instant
+    ratio: float
+    evidence: list[Comparison]
+
+    def reaches(self, period: Period, cut: Instant) -> bool:
+        """Whether a value for this period, filed earlier, is out of date. The nearest refiled period tells."""
+        known = [item for item in self.evidence if item.known_at <= cut]
+        if any(item.changed and item.period.overlaps(period) for item in known):
+            return True
+        return min(known, key=lambda item: (abs(item.period.end - period.end), not item.changed)).changed
+
+
+class History:
+    def __init__(self, line: Line, unit: str, index: FactIndex, split_factor: SplitFactor) -> None:
+        self.line = line
+        self.versions: dict[Key, list[Version]] = {}
+        self.recasts: list[Recast] = []
+        self.touching: dict[date, list[Key]] = defaultdict(list)  # a boundary -> the periods that meet it
+        self._split_factor = split_factor
+        self._yearly = 0.0
+        places: dict[tuple[Instant, str, date, date | None], dict[str, Fact]] = defaultdict(dict)
+        for tag in line.tags:
+            if facts := [f for f in index.tagged(tag) if f.unit == unit and (not f.start) == (line.shape == "balance")]:
+                for fact in facts if line.unit == PER_SHARE else scale.screened(facts, line, index):
+                    places[fact.known_at, fact.accession, fact.end, fact.start][tag] = fact
+        for (known_at, accession), group in groupby(sorted(places), lambda place: place[:2]):
+            filing = []
+            for place in group:
+                period, facts_here = Period(place[3], place[2]), places[place]
+                quarters = quarters_in(period)
+                if quarters is not None and (
+                    recipe := line.choose(Filed(facts_here, index, (accession, *period), unit))
+                ):
+                    filing.append(Version(period, quarters, recipe.value, recipe, facts_here, [known_at]))
+            self._take(filing, known_at)
+
+    def at(self, key: Key, cut: Instant) -> Version | None:
+        """The version in force at the cut."""
+        for version in reversed(self.versions.get(key, ())):
+            if version.seen[0] <= cut:
+                return version
+        return None
+
+    def _take(self, filing: list[Version], known_at: Instant) -> None:
+        comparisons = list(self._implied(filing, known_at)) if self.line.shape == "flow" else []
+        for new in filing:
+            key = (new.period.end, new.quarters)
+            if versions := self.versions.get(key):
+                if comparison := self._refile(versions, new, known_at):
+                    comparisons.append(comparison)
+                continue
+            self.versions[key] = [new]
+            if new.period.start:
+                self.touching[new.period.end].append(key)
+                self.touching[new.period.start - ONE_DAY].append(key)
+            if new.quarters == 4:
+                self._yearly = abs(new.value)
+        latest = self.recasts[-1].known_at if self.recasts else 0
+        # A change to a period last filed before the latest recast is that recast, still working through.
+        if fresh := [item for item in comparisons if item.changed and item.since >= latest]:
+            self.recasts.append(Recast(known_at, fresh[0].ratio, []))
+        for recast in self.recasts:
+            recast.evidence.extend(item for item in comparisons if item.since < recast.known_at)
+
+    def _refile(self, versions: list[Version], new: Version, known_at: Instant) -> Comparison | None:
+        old = versions[-1]
+        since = old.seen[-1]
+        expected = self._rebased(old.value, since, known_at)
+        if new.value == old.value == expected and old.is_sound:
+            old.seen.append(known_at)
+            return Comparison(known_at, new.period, False, since)
+        if not old.is_sound:
+            versions.append(new)
+            return None
+        if not new.is_sound or (expected == old.value and _says_less(new, old)):
+            return None
+        versions.append(new)
+        if scale.thousands_between(new.value, old.value, 1.02):
+            return None
+        changed = self._differ(new.value, expected, new.quarters) and not _is_rounded(expected, new.value)
+        return Comparison(known_at, new.period, changed, since, new.value / expected if expected else 1)
+
+    def _implied(self, filing: list[Version], known_at: Instant) -> Iterator[Comparison]:
+        """A year to date less its last quarter implies the earlier quarters, which the filing may not show."""
+        if self.line.unit == PER_SHARE:
+            return
+        quarters = {new.period.end: new for new in filing if new.quarters == 1}
+        for total in filing:
+            if total.quarters > 1 and (last := quarters.get(total.period.end)) and last.period.start:
+                earlier = self.versions.get((last.period.start - ONE_DAY, total.quarters - 1))
+                if (
+                    earlier
+                    and self._differ(total.value - last.value, earlier[-1].value, total.quarters)
+                    and all(version.is_sound for version in (total, last, earlier[-1]))
+                ):
+                    yield Comparison(known_at, earlier[-1].period, True, earlier[-1].seen[-1])
+
+    def _rebased(self, value: float, since: Instant, until: Instant) -> float:
+        if self.line.unit == PER_SHARE:
+            return value / self._split_factor(since, until)
+        return value * self._split_factor(since, until) if self.line.unit == "shares" else value
+
+    def _differ(self, a: float, b: float, quarters: int) -> bool:
+        if self.line.unit == PER_SHARE:
+            return abs(a - b) > max(0.0101, MATERIAL * abs(b))
+        size = max(abs(a), abs(b), self._yearly * quarters / 4 if self.line.shape == "flow" else 0)
+        return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
+
+
+def grain(value: float) -> float:
+    """The unit to which an amount seems to have been rounded."""
+    digits = f"{abs(value):.0f}"
+    return 10.0 ** (len(digits) - len(digits.rstrip("0"))) if value else 1e9
+
+
+def _is_rounded(rough: float, exact: float) -> bool:
+    """Whether `rough` is `exact` as a filing's prose would give it: 26.9 billion for 26,914 million."""
+    unit = grain(rough)
+    return unit > max(grain(exact), 1e6) and abs(rough - exact) <= min(unit / 2, abs(exact) / 20)
+
+
+def _says_less(new: Version, old: Version) -> bool:
+    """A later filing may repeat only some of a line's tags, or a rounded value. That restates nothing."""
+    repeats = all(tag in old.filed and old.filed[tag].value == fact.value for tag, fact in new.filed.items())
+    return repeats or bool(new.recipe.note and not old.recipe.note) or _is_rounded(new.value, old.value)

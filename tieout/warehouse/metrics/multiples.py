@@ -1,0 +1,173 @@
+"""What the market pays for the statements: now, against the company's own past, and against its peers."""
+
+from collections.abc import Callable, Iterable
+from datetime import date, timedelta
+from typing import TYPE_CHECKING
+
+from tieout.core import clock
+from tieout.core.figure import Figure, Gap, Value, derive
+from tieout.core.period import Period
+from tieout.core.units import MULTIPLE, NUMBER, RATIO
+from tieout.warehouse.metrics import financials, lines, ratios
+from tieout.warehouse.metrics.listing import price_of_a_share
+from tieout.warehouse.metrics.market import price
+from tieout.warehouse.metrics.maths import FUNCTIONS
+from tieout.warehouse.metrics.metric import GENERAL, MONEY, NOT_FINANCIAL, REIT, MarketMetric, market_metric
+from tieout.warehouse.metrics.per_share import eps_diluted, shares_outstanding, weighted_shares
+from tieout.warehouse.metrics.ratios import positive
+
+if TYPE_CHECKING:
+    from tieout.warehouse.metrics.view import View
+
+HISTORY_QUARTERS = 20
+FEWEST_QUARTERS = 8
+FEWEST_PEERS = 2
+
+
+def share_count(view: "View") -> Value:
+    counted, period = view.current(shares_outstanding), view.latest_period("ttm", needs_start=False)
+    if counted or isinstance(period, Gap):
+        return counted
+    weighted = weighted_shares(view.statements, period)
+    return weighted.noting("On weighted average shares: no count of shares outstanding is usable.") or counted
+
+
+@market_metric("Market cap", MONEY)
+def market_cap(view: "View") -> Value:
+    """Price times the shares outstanding of all classes."""
+    each = price_of_a_share(view)
+    return each and each * share_count(view)
+
+
+@market_metric("Enterprise value", MONEY, NOT_FINANCIAL)
+def enterprise_value(view: "View") -> Value:
+    """Market cap less net cash, plus any minority interests and preferred stock at book value."""
+    value, period = market_cap(view) - view.current(ratios.net_cash), view.latest_period("ttm")
+    for line in (lines.MINORITY, lines.PREFERRED):
+        if isinstance(period, Period) and (claim := view.statements.read(line, period)) and claim.value:
+            value = value + claim
+    return value
+
+
+@market_metric("P/E", MULTIPLE)
+def pe(view: "View") -> Value:
+    """Price over diluted EPS for the last twelve months. A gap if that is a loss."""
+    return price_of_a_share(view) / positive(view.current(eps_diluted))
+
+
+@market_metric("P/E at the latest quarter's rate", MULTIPLE)
+def pe_run_rate(view: "View") -> Value:
+    """Price over four times the latest quarter's diluted EPS. It ignores seasons."""
+    return price_of_a_share(view) / (positive(view.current(eps_diluted, "quarter")) * 4)
+
+
+@market_metric("Price to sales", MULTIPLE)
+def ps(view: "View") -> Value:
+    """Market cap over revenue for the last twelve months."""
+    return market_cap(view) / positive(view.current(lines.revenue))
+
+
+@market_metric("Price to sales at the latest quarter's rate", MULTIPLE)
+def ps_run_rate(view: "View") -> Value:
+    """Market cap over four times the latest quarter's revenue. It ignores seasons."""
+    return market_cap(view) / (positive(view.current(lines.revenue, "quarter")) * 4)
+
+
+@market_metric("Price to book", MULTIPLE)
+def pb(view: "View") -> Value:
+    """Market cap over equity, less any preferred stock that is tagged."""
+    book, period = view.current(lines.equity), view.latest_period("ttm", needs_start=False)
+    if isinstance(period, Period) and (preferred := view.statements.read(lines.PREFERRED, period)) and preferred.value:
+        book = (book - preferred).named("Common equity")
+    return market_cap(view) / positive(book)
+
+
+@market_metric("EV to EBITDA", MULTIPLE, NOT_FINANCIAL)
+def ev_to_ebitda(view: "View") -> Value:
+    """Enterprise value over EBITDA for the last twelve months."""
+    return positive(enterprise_value(view)) / positive(view.current(ratios.ebitda))
+
+
+@market_metric("Price to funds from operations", MULTIPLE, REIT)
+def price_to_ffo(view: "View") -> Value:
+    """Market cap over estimated funds from operations for the last twelve months."""
+    return market_cap(view) / positive(view.current(financials.ffo))
+
+
+@market_metric("Free cash flow yield", RATIO, NOT_FINANCIAL)
+def fcf_yield(view: "View") -> Value:
+    """Free cash flow for the last twelve months over market cap."""
+    worth = market_cap(view)
+    return worth and (view.current(ratios.free_cash_flow) / worth).named("", period=worth.period)
+
+
+@market_metric("Dividend yield", RATIO)
+def dividend_yield(view: "View") -> Value:
+    """Dividends a share that went ex in the last twelve months, special ones included, over the price."""
+    prices, now = view.books.prices, price(view)
+    if not now or not now.period:
+        return now
+    # Ex-dates drift by a few days, so a full year would sometimes hold five quarterly dividends.
+    year = Period(now.period.end - timedelta(361), now.period.end)
+    paid = [action for action in prices.actions(year, view.as_of) if action.kind == "dividend"]
+    if not paid:
+        return Gap("no dividend is on record in the last twelve months")
+    amounts = [view.statements.rebased(prices.action_figure(action), action.known_at) for action in paid[-24:]]
+    if len(paid) > len(amounts):
+        return Gap("it pays too often to list each dividend")
+    return (sum(amounts[1:], amounts[0]) / now).named("", period=now.period)
+
+
+@market_metric("Altman Z-score", NUMBER, GENERAL)
+def altman(view: "View") -> Value:
+    """Altman's 1968 score of distress, fitted to manufacturers. Below 1.8 is weak, and above 3 is safe."""
+    assets, now = positive(view.current(lines.total_assets)), view.current
+    working = now(lines.current_assets) - now(lines.current_liabilities)
+    earned = 1.2 * working + 1.4 * now(lines.retained_earnings) + 3.3 * now(lines.operating_income)
+    return 0.6 * market_cap(view) / positive(now(ratios.total_liabilities)) + (earned + now(lines.revenue)) / assets
+
+
+def _median(values: Iterable[Value], fewest: int, too_few: str) -> Value:
+    found = [value for value in values if isinstance(value, Figure)]
+    if len(found) < fewest:
+        return Gap(too_few)
+    days = [figure.period.end for figure in found if figure.period]
+    period = Period(min(days) if min(days) < max(days) - timedelta(7) else None, max(days))
+    template = f"median({', '.join('{}' for _ in found)})"
+    median = derive(FUNCTIONS["median"](*(figure.value for figure in found)), MULTIPLE, period, template, *found)
+    return median.named("", notes=())  # a note on one point is not a note on their median
+
+
+def _quarter_ends(before: date) -> list[date]:
+    latest = before.year * 4 + (before.month - 1) // 3
+    starts = (date(n // 4, n % 4 * 3 + 1, 1) for n in range(latest - HISTORY_QUARTERS + 1, latest + 1))
+    return [start - timedelta(1) for start in starts]
+
+
+def _compare(multiple: MarketMetric) -> None:
+    """Define NAME_median and NAME_peers."""
+
+    def own_past(view: "View") -> Value:
+        past = (multiple(view.books.as_of(clock.end_of(day))) for day in _quarter_ends(view.day))
+        return _median(past, FEWEST_QUARTERS, f"it had a value at fewer than {FEWEST_QUARTERS} recent quarter ends")
+
+    def peers(view: "View") -> Value:
+        if not (group := view.books.around.peers()):
+            return Gap(f"no peers are listed under [tickers.{view.books.ticker}] in config.toml")
+        theirs = (multiple(peer.as_of(view.as_of)).named(f"{peer.ticker} {multiple.label}") for peer in group)
+        return _median(theirs, FEWEST_PEERS, f"fewer than {FEWEST_PEERS} of the listed peers have one")
+
+    formulas: dict[str, tuple[Callable[[View], Value], str, str]] = {
+        "median": (own_past, "five-year median", "at the last 20 quarter ends, each as known on its day"),
+        "peers": (peers, "peer median", "of the peers that the user lists"),
+    }
+    for suffix, (formula, label, over) in formulas.items():
+        formula.__name__, formula.__doc__ = (
+            f"{multiple.name}_{suffix}",
+            f"The median `{multiple.name}` {over}.",
+        )
+        market_metric(f"{multiple.label}, {label}", MULTIPLE, multiple.kinds)(formula)
+
+
+for _multiple in (pe, ps, pb, ev_to_ebitda):
+    _compare(_multiple)

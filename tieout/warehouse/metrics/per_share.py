@@ -1,0 +1,115 @@
+"""Earnings a share, and the number of shares."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from tieout.core import clock, formats
+from tieout.core.figure import Figure, Gap, Value
+from tieout.core.period import Period
+from tieout.core.units import RATIO, SHARES
+from tieout.warehouse.metrics import lines
+from tieout.warehouse.metrics.filed import close_to
+from tieout.warehouse.metrics.metric import NOT_FINANCIAL, PER_SHARE, Line, period_metric
+
+if TYPE_CHECKING:
+    from tieout.warehouse.metrics.statements import Statements
+
+LARGE_NON_OPERATING = 0.15
+FLATTERED = "Flattered by non-operating income, which is a large part of pre-tax profit."
+ESTIMATED = "Estimated: the company files no EPS for this quarter alone."
+COVER_WITHIN = timedelta(130)  # of the period's end: a 20-F is due in four months
+
+
+@period_metric("Non-operating share of pre-tax income", RATIO, NOT_FINANCIAL)
+def non_operating_share(books: "Statements", period: Period) -> Value:
+    """Pre-tax income less operating income, over pre-tax income. High means gains, not operations."""
+    pretax = lines.pretax_income(books, period)
+    if pretax and pretax.value <= 0:
+        return Gap("pre-tax income is not positive")
+    return (pretax - lines.operating_income(books, period)) / pretax
+
+
+@period_metric("Diluted EPS", PER_SHARE, source=lines.EPS_DILUTED)
+def eps_diluted(books: "Statements", period: Period) -> Value:
+    """Net income a diluted share. Twelve months is the sum of filed periods; a fourth quarter is estimated."""
+    eps = _earnings(books, period, lines.EPS_DILUTED, lines.SHARES_DILUTED)
+    if not eps and _files_basic_only(books):
+        eps = eps_basic(books, period).noting("Basic EPS: the company files no diluted figure.")
+    share = eps and non_operating_share(books, period)
+    return eps.noting(FLATTERED) if share and share.value > LARGE_NON_OPERATING else eps
+
+
+@period_metric("Basic EPS", PER_SHARE, source=lines.EPS_BASIC)
+def eps_basic(books: "Statements", period: Period) -> Value:
+    """Net income a share outstanding."""
+    return _earnings(books, period, lines.EPS_BASIC, lines.SHARES_BASIC)
+
+
+def _files_basic_only(books: "Statements") -> bool:
+    """A company with nothing that could dilute files one EPS."""
+    histories = (books.history(lines.EPS_DILUTED), books.history(lines.SHARES_DILUTED))
+    return not any(history.at(key, books.cut) for history in histories for key in history.versions)
+
+
+def _earnings(books: "Statements", period: Period, eps: Line, shares: Line) -> Value:
+    summed, path = books.read(eps, period), books.path(eps, period)
+    if not summed or not path or len(path) == 1 or not period.is_quarter:
+        return summed
+    # The year's EPS less nine months' is wrong whenever the share count moved, so divide again.
+    filed = [version.period for _, version in path]
+    for income in (lines.INCOME_TO_COMMON, lines.NET_INCOME):
+        checks = ((books.read(income, p) / books.read(shares, p), books.read(eps, p)) for p in filed)
+        if all(ours and theirs and _same_eps(ours, theirs) for ours, theirs in checks):
+            return (books.read(income, period) / books.read(shares, period)).noting(ESTIMATED)
+    first, last = books.read(shares, filed[0]), books.read(shares, filed[-1])
+    if first and last and close_to(first.value, last.value, 0.01):
+        return summed.noting(ESTIMATED)
+    return Gap("the company files no EPS for this quarter alone, and its share count does not allow an estimate")
+
+
+def _same_eps(ours: Figure, filed: Figure) -> bool:
+    return abs(ours.value - filed.value) <= 0.006 + 0.002 * abs(filed.value)
+
+
+@period_metric("Shares outstanding", SHARES, source=lines.COVER_SHARES)
+def shares_outstanding(books: "Statements", period: Period) -> Value:
+    """The count on the report's cover, all classes together, or else the one on its balance sheet."""
+    problem = Gap(f"the report for {formats.day(period.end)} gives no count of shares")
+    weighted = weighted_shares(books, period)
+    for count, near_a_split in _counts(books, period):
+        low, high = (0.6, 1.6) if near_a_split else (0.5, 30)
+        if count and (not weighted or low < count.value / weighted.value < high) and 1e3 < count.value < 1e12:
+            return count
+        problem = Gap("the filed count does not fit the company's weighted average shares") if count else count
+    return problem
+
+
+def weighted_shares(books: "Statements", period: Period) -> Value:
+    """The average behind the latest EPS filed for a period that ends here."""
+    for line in (lines.SHARES_DILUTED, lines.SHARES_BASIC):
+        for quarters in (1, 2, 3, 4):
+            if version := books.history(line).at((period.end, quarters), books.cut):
+                return books.figure(line, version) if version.value > 0 else Gap("the filed count is zero")
+    return Gap(f"the report for {formats.day(period.end)} gives no count of shares")
+
+
+def _counts(books: "Statements", period: Period) -> Iterator[tuple[Value, bool]]:
+    """Each filed count, best first, and whether a split lies close enough to put its basis in doubt."""
+    later = (end for end in books.books.calendar.ends("quarter", books.cut) if end > period.end)
+    last = min(period.end + COVER_WITHIN, next(later, period.end + COVER_WITHIN * 2) - timedelta(1))
+    near_a_split = any(
+        period.end < split.day < last and split.known_at <= books.as_of for split in books.books.prices.splits
+    )
+    # A cover's count is as of its own date, and is not adjusted for a split just before the filing.
+    if cover := books.dated(lines.COVER_SHARES, period.end, last):
+        yield books.figure(lines.COVER_SHARES, cover, clock.end_of(cover.period.end)), near_a_split
+        if near_a_split:
+            yield books.figure(lines.COVER_SHARES, cover), True
+    if balance := books.balance(lines.BALANCE_SHARES, period.end):
+        weighted = weighted_shares(books, period)
+        # Alone it may be one class's, or include treasury stock, so the weighted average must bear it out.
+        if weighted and close_to(balance.value, weighted.value, 0.08):
+            yield balance, near_a_split
+    if by_class := books.books.classes.cover_count(period.end, last, books.cut):
+        yield books.rebased(by_class.shares, clock.end_of(by_class.day)), near_a_split

@@ -1,0 +1,134 @@
+"""One security's bars, splits and dividends, as of any instant."""
+
+from array import array
+from bisect import bisect_left, bisect_right
+from datetime import date
+from hashlib import sha256
+
+from tieout.core import clock, formats, units
+from tieout.core.clock import Instant
+from tieout.core.figure import Figure, Gap, Value, derive
+from tieout.core.period import Period
+from tieout.core.receipt import Reported
+from tieout.warehouse.metrics.maths import FUNCTIONS, Window
+from tieout.warehouse.sources import yahoo
+from tieout.warehouse.store.rows import Action, Bar, Quote
+
+STALE_DAYS = 6  # longer than any market closure since 2001
+SESSIONS = "sessions"
+WINDOW_FIELD = "close, split and dividend"
+
+
+class Prices:
+    def __init__(self, ticker: str, bars: list[Bar], actions: list[Action], quote: Quote | None = None) -> None:
+        self.ticker = ticker
+        self.currency, self.instrument = quote or Quote()
+        first: dict[date, Bar] = {}
+        self._corrections = [bar for bar in bars if first.setdefault(bar.day, bar) is not bar]
+        self._bars = [first[day] for day in sorted(first)]
+        self._days = [bar.day for bar in self._bars]
+        self._actions = sorted(actions, key=lambda action: (action.day, action.known_at))
+        self.splits = list({a.day: a for a in reversed(self._actions) if a.kind == "split"}.values())[::-1]
+        self._windows: dict[tuple[int, int, int], tuple[Figure, Window]] = {}
+
+    def count(self, as_of: Instant) -> int:
+        """How many bars had closed."""
+        return bisect_right(self._bars, as_of, key=lambda bar: bar.known_at)
+
+    def first_day(self, as_of: Instant) -> date | None:
+        return self._days[0] if self._bars and self._bars[0].known_at <= as_of else None
+
+    def last_close(self, as_of: Instant) -> Value:
+        """The latest close, on the share basis in force at the as-of instant."""
+        count = self.count(as_of)
+        if not count:
+            return Gap(f"the desk has no prices for {self.ticker} by {formats.day(clock.day_of(as_of))}")
+        bar = self._known(count - 1, count, as_of)[0]
+        if (clock.day_of(as_of) - bar.day).days > STALE_DAYS:
+            return Gap(f"the last price for {self.ticker} is from {formats.day(bar.day)}, which is too old")
+        close: Value = self._close_figure(bar)
+        for split in self.splits:
+            if split.day > bar.day and split.known_at <= as_of:
+                close = close / self.action_figure(split)
+        return close
+
+    def close_on(self, day: date, as_of: Instant) -> Figure | None:
+        """As traded, at the last session on or shortly before a day."""
+        count = min(bisect_right(self._days, day), self.count(as_of))
+        if not count or (day - self._days[count - 1]).days > STALE_DAYS:
+            return None
+        return self._close_figure(self._known(count - 1, count, as_of)[0])
+
+    def last_sessions(self, sessions: int, as_of: Instant, skip: int = 0) -> Period | Gap:
+        """From the close that many sessions back to the latest close, or to `skip` sessions before it."""
+        if isinstance(latest := self.last_close(as_of), Gap):
+            return latest
+        last = self.count(as_of) - 1
+        if last < sessions:
+            return Gap(f"{self.ticker} has too short a price history")
+        if (self._days[last] - self._days[last - sessions]).days > sessions * 1.5 + STALE_DAYS:
+            return Gap(f"{self.ticker}'s price history has a hole in it")
+        return Period(self._days[last - sessions], self._days[last - skip])
+
+    def window(self, period: Period | Gap, as_of: Instant) -> tuple[Figure, Window] | Gap:
+        """The run of prices between two closes, and one receipt for all of it."""
+        if isinstance(period, Gap):
+            return period
+        assert period.start
+        first, stop = bisect_left(self._days, period.start), bisect_right(self._days, period.end)
+        if stop > self.count(as_of) or stop <= first or Period(self._days[first], self._days[stop - 1]) != period:
+            return Gap(f"the desk lacks {self.ticker}'s prices for {formats.period(period)}")
+        revisions = sum(row.known_at <= as_of for row in self._corrections) + len(self.actions(period, as_of))
+        if (key := (first, stop, revisions)) not in self._windows:
+            self._windows = dict(list(self._windows.items())[-8:]) | {key: self._window(first, stop, period, as_of)}
+        return self._windows[key]
+
+    def measure(self, function: str, unit: str, period: Period | Gap, as_of: Instant, *others: "Prices") -> Value:
+        """A function from `maths` of this security's prices over a period, and of any others'."""
+        figures, windows = [], []
+        for prices in (self, *others):
+            if isinstance(found := prices.window(period, as_of), Gap):
+                return found
+            figures.append(found[0])
+            windows.append(found[1])
+        template = f"{function}({', '.join('{}' for _ in figures)})"
+        try:
+            return derive(FUNCTIONS[function](*windows), unit, figures[0].period, template, *figures)
+        except (ValueError, ArithmeticError):
+            return Gap("its prices do not move")
+
+    def actions(self, period: Period, as_of: Instant) -> list[Action]:
+        """Splits and dividends after the period's first close, each as last corrected."""
+        assert period.start
+        inside = (a for a in self._actions if period.start < a.day <= period.end and a.known_at <= as_of)
+        return list({(action.day, action.kind): action for action in inside}.values())
+
+    def action_figure(self, action: Action) -> Figure:
+        unit = units.NUMBER if action.kind == "split" else self.currency + units.PER_SHARE
+        receipt = self._receipt(action.kind, action)
+        return Figure(action.value, unit, Period(None, action.day), receipt, action.kind.capitalize())
+
+    def _known(self, first: int, stop: int, as_of: Instant) -> list[Bar]:
+        bars = self._bars[first:stop]
+        if self._corrections:
+            corrected = {bar.day: bar for bar in self._corrections if bar.known_at <= as_of}
+            return [corrected.get(bar.day, bar) for bar in bars]
+        return bars
+
+    def _window(self, first: int, stop: int, period: Period, as_of: Instant) -> tuple[Figure, Window]:
+        bars, days = self._known(first, stop, as_of), self._days[first:stop]
+        closes, splits, dividends = [bar.close for bar in bars], [1.0] * len(bars), [0.0] * len(bars)
+        for action in self.actions(period, as_of):
+            (splits if action.kind == "split" else dividends)[bisect_left(days, action.day)] = action.value
+        digest = sha256(array("d", closes + splits + dividends)).hexdigest()[:16]
+        receipt = self._receipt(WINDOW_FIELD, max(bars, key=lambda bar: bar.known_at), digest)
+        figure = Figure(len(bars), SESSIONS, period, receipt, f"{self.ticker} daily prices")
+        return figure, Window.of(days, closes, splits, dividends)
+
+    def _close_figure(self, bar: Bar) -> Figure:
+        unit = self.currency + units.PER_SHARE
+        return Figure(bar.close, unit, Period(None, bar.day), self._receipt("close", bar), "Close")
+
+    def _receipt(self, field: str, row: Bar | Action, digest: str = "") -> Reported:
+        url = yahoo.page_url(self.ticker)
+        return Reported(row.source, self.ticker, field, url, row.known_at, digest=digest, body=row.body)

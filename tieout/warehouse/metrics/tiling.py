@@ -1,0 +1,48 @@
+"""Any period as a signed sum of filed ones.
+
+Filed periods are the edges of a graph whose nodes are period boundaries. A fourth quarter (the year less
+nine months) and trailing twelve months (the year, plus this year to date, less last year's) are both
+just the shortest path between two dates.
+"""
+
+from collections import deque
+from datetime import date, timedelta
+
+from tieout.core.clock import Instant
+from tieout.core.period import ONE_DAY, Period
+from tieout.warehouse.metrics.history import History, Version
+
+Path = tuple[tuple[int, Version], ...]  # each version, with +1 to add it or -1 to take it away
+
+LONGEST_PATH = 4
+EXACT = (timedelta(0),)
+CARELESS = tuple(timedelta(days) for days in (0, -1, 1, -2, 2, -3, 3))  # filers misdate starts by a day or so
+
+
+def tile(history: History, period: Period, cut: Instant) -> Path | None:
+    if not period.start or period.end not in history.touching:
+        return None
+    goal = period.start - ONE_DAY
+    return _search(history, period.end, goal, cut, EXACT) or _search(history, period.end, goal, cut, CARELESS)
+
+
+def _search(history: History, end: date, goal: date, cut: Instant, slips: tuple[timedelta, ...]) -> Path | None:
+    queue: deque[tuple[date, Path]] = deque([(end, ())])
+    visited = {end}
+    while queue:
+        day, path = queue.popleft()
+        for slip in slips:
+            # Longest first, so that a year is preferred to the quarters inside it.
+            for key in sorted(history.touching.get(day + slip, ()), key=lambda key: -key[1]):
+                version = history.at(key, cut)
+                if not version or not version.period.start:
+                    continue
+                backwards = version.period.end == day + slip
+                reached = version.period.start - ONE_DAY if backwards else version.period.end
+                step = (*path, (1 if backwards else -1, version))
+                if abs(reached - goal) <= slips[-1]:
+                    return tuple(sorted(step, key=lambda term: (-term[0], -term[1].quarters)))
+                if reached not in visited and len(step) < LONGEST_PATH:
+                    visited.add(reached)
+                    queue.append((reached, step))
+    return None

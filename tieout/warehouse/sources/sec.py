@@ -1,0 +1,53 @@
+"""EDGAR: how to ask it, how it refuses, and where its filings live."""
+
+import re
+
+from tieout.core.errors import BadInput, Refused
+from tieout.core.settings import Settings
+from tieout.warehouse.sources.service import Blocked, Request, Service
+
+ANNUAL_FORMS = frozenset({"10-K", "10-KT", "20-F", "40-F"})
+PERIODIC_FORMS = ANNUAL_FORMS | {"10-Q", "10-QT"}
+FOREIGN_FORMS = frozenset({"20-F", "40-F", "6-K"})
+# Current reports recast past statements. Proxies and prospectuses repeat them, often mis-scaled.
+STATEMENT_FORMS = PERIODIC_FORMS | {"8-K", "6-K"}
+
+SET_IDENTITY = 'Set EDGAR_IDENTITY to your name and e-mail, like "Research Desk you@example.com".'
+
+
+def base_form(form: str) -> str:
+    return form.removesuffix("/A")
+
+
+def _explain(status: int, body: bytes) -> None:
+    head = body[:5000]
+    if status == 429 or b"Request Rate Threshold Exceeded" in head:
+        raise Blocked(
+            "The SEC has blocked this address for sending too many requests. Fetching has stopped, "
+            "because more requests would extend the block. Try again in 10 minutes."
+        )
+    if b"Undeclared Automated Tool" in head:
+        raise Refused(f"The SEC refused this identity. {SET_IDENTITY}")
+
+
+# The SEC allows 10 a second. The margin covers requests that the network delivers closer than they left.
+SEC = Service("The SEC", 8, _explain)
+
+
+def request(settings: Settings, url: str) -> Request:
+    return Request(SEC, url, headers={"User-Agent": identity(settings)})
+
+
+def identity(settings: Settings) -> str:
+    words = " ".join((settings.edgar_identity or "").split())
+    if not re.search(r"\S@\S", words):
+        raise BadInput(f"The SEC asks every caller to say who they are. {SET_IDENTITY}")
+    return words.encode("ascii", "ignore").decode()
+
+
+def folder_url(cik: int, accession: str) -> str:
+    return f"https://www.sec.gov/Archives/edgar/data/{cik}/{accession.replace('-', '')}"
+
+
+def filing_url(cik: int, accession: str) -> str:
+    return f"{folder_url(cik, accession)}/{accession}-index.html"

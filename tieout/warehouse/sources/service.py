@@ -1,0 +1,56 @@
+"""What the HTTP client needs to know about a service, and what a source hands it."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from tieout.core.errors import CorruptReply, Refused
+
+T = TypeVar("T")
+
+
+class Blocked(Refused):
+    """The service has shut this machine out, and more requests would prolong that."""
+
+    seconds = 600
+
+
+class Service(NamedTuple):
+    name: str
+    requests_per_second: float
+    # Raises the error that a status and body stand for, where the service has its own way of saying so.
+    explain: Callable[[int, bytes], None]
+    as_browser: bool = False
+
+
+class Request(NamedTuple):
+    service: Service
+    url: str
+    query: Mapping[str, str | int] = {}
+    headers: Mapping[str, str] = {}
+
+
+def decode(body: bytes | msgspec.Raw, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        raise CorruptReply(str(error)) from None
+
+
+@lru_cache(maxsize=32_768)
+def day_or_none(text: str | None) -> date | None:
+    """An unreadable date costs its own row, which the row rules quarantine, and not the whole reply."""
+    try:
+        return date.fromisoformat(text or "")
+    except ValueError:
+        return None
+
+
+def number_or_none(value: object) -> float | None:
+    try:
+        return float(value) if isinstance(value, str | int | float) else None
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,112 @@
+"""The one write path: save the body, check the rows, merge them and publish the file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from tieout.core import clock
+from tieout.warehouse.store import files, raw
+from tieout.warehouse.store.rules import AtLeast, Between, Matches, Required, Rule, rules_for
+from tieout.warehouse.store.store import Store
+from tieout.warehouse.store.tables import QUARANTINE, Columns, Table
+
+ARROW_TYPES = {
+    "VARCHAR": pa.string(),
+    "BIGINT": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "BOOLEAN": pa.bool_(),
+    "DATE": pa.date32(),
+    "TIMESTAMPTZ": pa.timestamp("s", "UTC"),
+}
+
+
+def ingest(store: Store, subject: str, body: bytes, parsed: Mapping[str, Columns]) -> str | None:
+    """Add what is new in one reply. Returns the body's name if it was kept, which it is when a row cites it."""
+    name, kept = raw.name_of(body), False
+    batches, rejected = [], []
+    for table_name, columns in parsed.items():
+        table = store.table(table_name)
+        good, bad = check(table, as_arrow(table, columns, name))
+        batches.append((table, good))
+        rejected += [(table.name, row, reason, clock.now()) for row, reason in bad]
+    if rejected:
+        batches.append((QUARANTINE, as_arrow(QUARANTINE, QUARANTINE.gather(rejected), name)))
+    for table, rows in batches:
+        if not rows.num_rows:
+            continue
+        path = store.path(table, subject)
+        with FileLock(store.lock(f"{table.name}-{subject}")):
+            if (merged := _merged(store, table, path, rows)) is not None:
+                store.new_tables |= not path.parent.exists()
+                store.raw.save(name, body)
+                with files.replacing(path) as scratch:
+                    pq.write_table(merged, scratch, compression="zstd", write_statistics=False)
+                kept = True
+    return name if kept else None
+
+
+def as_arrow(table: Table, columns: Columns, body: str) -> pa.Table:
+    count = len(columns["known_at"])
+    arrays = {
+        name: pa.repeat(body, count) if name == "body" else pa.array(columns[name], ARROW_TYPES[kind])
+        for name, kind in table.columns.items()
+    }
+    return pa.table(arrays)
+
+
+def check(table: Table, rows: pa.Table) -> tuple[pa.Table, Sequence[tuple[str, str]]]:
+    """The rows that pass every rule, and each other row as JSON with the first rule it broke."""
+    rejected = []
+    for rule in rules_for(table):
+        passes = pc.fill_null(_passes(rule, rows), True)
+        if passes.length() and not pc.all(passes).as_py():
+            failed = rows.filter(pc.invert(passes)).drop_columns(["body", "known_at"])
+            rejected += [(msgspec.json.encode(row).decode(), str(rule)) for row in failed.to_pylist()]
+            rows = rows.filter(passes)
+    return rows, rejected
+
+
+def _passes(rule: Rule, rows: pa.Table) -> Any:
+    column = rows[rule.column]
+    match rule:
+        case Required():
+            return pc.is_valid(column)
+        case Between():
+            return pc.and_(pc.greater(column, rule.low), pc.less(column, rule.high))
+        case Matches():
+            return pc.match_substring_regex(column, rule.pattern)
+        case AtLeast():
+            return pc.greater_equal(column, rows[rule.other])
+
+
+def _merged(store: Store, table: Table, path: Path, fresh: pa.Table) -> pa.Table | None:
+    """The stored rows and the new ones, or None if nothing is new.
+
+    A changed value under a stored key is a correction. It is known from now, so no past run can change.
+    """
+    if not path.exists():
+        return fresh
+    with store.reading(path):
+        stored = pq.ParquetFile(path).read(use_threads=False).cast(fresh.schema)
+    same_key = " AND ".join(f'fresh."{name}" IS NOT DISTINCT FROM latest."{name}"' for name in table.key)
+    changed = "".join(f' OR fresh."{name}" IS DISTINCT FROM latest."{name}"' for name in table.values)
+    key = ", ".join(f'"{name}"' for name in table.key)
+    with store.cursor() as sql:
+        sql.register("fresh", fresh)
+        sql.register("stored", stored)
+        added: pa.Table = sql.sql(f"""
+            WITH latest AS (SELECT DISTINCT ON ({key}) * FROM stored ORDER BY known_at DESC)
+            SELECT fresh.* REPLACE (
+                CASE WHEN latest.body IS NULL THEN fresh.known_at
+                ELSE greatest(to_timestamp({clock.now()}), latest.known_at + INTERVAL 1 SECOND) END AS known_at)
+            FROM fresh LEFT JOIN latest ON {same_key}
+            WHERE latest.body IS NULL{changed}
+            ORDER BY {", ".join(f'fresh."{name}"' for name in table.key)}
+        """).to_arrow_table()
+    return pa.concat_tables([stored, added.cast(fresh.schema)]) if added.num_rows else None

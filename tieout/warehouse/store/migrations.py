@@ -1,0 +1,27 @@
+"""The desk's format. Each entry takes it up one version; a released entry is never edited."""
+
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE coverage (
+        dataset TEXT NOT NULL, subject TEXT NOT NULL,
+        through INTEGER NOT NULL, fetched_at INTEGER NOT NULL, detail TEXT NOT NULL,
+        PRIMARY KEY (dataset, subject)
+    ) WITHOUT ROWID;
+    CREATE TABLE receipts (id TEXT PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL, stored_at INTEGER NOT NULL);
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY, flow TEXT NOT NULL, as_of INTEGER NOT NULL, analyst TEXT NOT NULL,
+        started_at INTEGER NOT NULL, finished_at INTEGER, summary TEXT
+    );
+    CREATE TABLE calls (
+        number INTEGER PRIMARY KEY, run TEXT NOT NULL,
+        ticker TEXT NOT NULL, cik INTEGER, as_of INTEGER NOT NULL, written_at INTEGER NOT NULL,
+        analyst TEXT NOT NULL, setup TEXT NOT NULL, prompt_hash TEXT NOT NULL,
+        stance TEXT NOT NULL, confidence REAL, horizon INTEGER NOT NULL, benchmark TEXT NOT NULL,
+        debate TEXT NOT NULL, seen TEXT NOT NULL, dropped TEXT NOT NULL, hash TEXT NOT NULL,
+        UNIQUE (ticker, as_of, analyst, prompt_hash)
+    );
+    """,
+)
+
+FORMAT_VERSION = len(MIGRATIONS)

@@ -1,0 +1,88 @@
+"""The warehouse's tables. Each has one Parquet file a subject, and rows are only ever added.
+
+Every row also has `known_at`, the instant at which it became public, and `body`, the raw reply it came from.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+# What a parser gives for one table: a sequence for each column but `body`.
+Columns = dict[str, Sequence[Any]]
+
+
+class Table(NamedTuple):
+    name: str
+    subject: str  # what each file is about
+    key: dict[str, str]  # column -> SQL type
+    values: dict[str, str]  # a change to one of these under the same key is a correction
+    extras: dict[str, str]  # kept, but never a reason for a new row
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return self.key | self.values | self.extras | {"known_at": "TIMESTAMPTZ", "body": "VARCHAR"}
+
+    def gather(self, rows: Sequence[Sequence[Any]]) -> Columns:
+        """Columns from rows that list their cells in the table's order, up to `known_at`."""
+        names = list(self.columns)[:-1]
+        return dict(zip(names, zip(*rows, strict=True) if rows else [()] * len(names), strict=True))
+
+
+TICKERS = Table(
+    "tickers", "source", {"ticker": "VARCHAR"}, {"cik": "BIGINT", "main_ticker": "VARCHAR"}, {"name": "VARCHAR"}
+)
+COMPANIES = Table(
+    "companies",
+    "cik",
+    {"cik": "BIGINT"},
+    {"name": "VARCHAR", "sic": "VARCHAR", "industry": "VARCHAR", "incorporated": "VARCHAR"},
+    {},
+)
+FILINGS = Table(
+    "filings",
+    "cik",
+    {"accession": "VARCHAR"},
+    {},
+    {"form": "VARCHAR", "filed": "DATE", "items": "VARCHAR", "document": "VARCHAR", "has_facts": "BOOLEAN"},
+)
+FACTS = Table(
+    "facts",
+    "cik",
+    {
+        "tag": "VARCHAR",
+        "unit": "VARCHAR",
+        "period_start": "DATE",
+        "period_end": "DATE",
+        "accession": "VARCHAR",
+    },
+    {"value": "DOUBLE"},
+    {"form": "VARCHAR", "filed": "DATE"},
+)
+# Facts by share class or segment, which only a filing's own inline XBRL has.
+DETAILS = Table(
+    "details",
+    "cik",
+    FACTS.key | {"dimensions": "VARCHAR"},
+    FACTS.values,
+    FACTS.extras | {"decimals": "DOUBLE"},
+)
+BARS = Table(
+    "bars",
+    "ticker",
+    {"source": "VARCHAR", "day": "DATE"},
+    {"open": "DOUBLE", "close": "DOUBLE"},
+    {"high": "DOUBLE", "low": "DOUBLE", "volume": "DOUBLE", "currency": "VARCHAR", "instrument": "VARCHAR"},
+)
+ACTIONS = Table("actions", "ticker", {"source": "VARCHAR", "day": "DATE", "kind": "VARCHAR"}, {"value": "DOUBLE"}, {})
+# Whole vintages, so that what a past day shows never depends on which other days were fetched.
+MACRO = Table("macro", "series", {"vintage": "DATE", "day": "DATE"}, {"value": "DOUBLE"}, {"dated": "BOOLEAN"})
+# Another vendor's statements. They carry no date, so they are known from when they were fetched.
+OPINIONS = Table(
+    "opinions",
+    "ticker",
+    {"source": "VARCHAR", "metric": "VARCHAR", "period_end": "DATE"},
+    {"value": "DOUBLE", "unit": "VARCHAR"},
+    {},
+)
+QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
+
+TABLES = (TICKERS, COMPANIES, FILINGS, FACTS, DETAILS, BARS, ACTIONS, MACRO, OPINIONS, QUARANTINE)
