@@ -11,6 +11,8 @@ from tieout.agent.replies import Usage, digest
 from tieout.agent.ruling import confidence_of, pass_reason, usable_flip
 from tieout.core.debate import Call, Case, Claim, Debate
 from tieout.core.dossier import Dossier
+from tieout.core.figure import Figure
+from tieout.warehouse.metrics import dcf
 
 
 class Dropped(Struct, frozen=True):
@@ -39,10 +41,18 @@ def argue(dossier: Dossier, analyst: Analyst) -> Argued:
         dropped.extend(Dropped(role, *loss) for result in results for loss in result.dropped)
         return tuple(result.claim for result in results if result.claim)
 
-    bull = Case(admit("bull", analyst.bull(dossier, usage).claims))
+    def valued(side: str, draft: drafts.CaseDraft | None = None) -> dict[str, Figure]:
+        asked = (draft and draft.dcf) or {}
+        return dcf.case(dossier.valuation, side, asked, analyst.name) if dossier.valuation else {}
+
+    opening = analyst.bull(dossier, usage)
+    bull = Case(admit("bull", opening.claims), valuation=valued("bull", opening))
     attack = analyst.bear(dossier, bull, usage)
-    bear = Case(admit("bear", attack.claims), admit("bear", attack.rebuttals))
+    bear = Case(admit("bear", attack.claims), admit("bear", attack.rebuttals), valued("bear", attack))
     verdict = analyst.reconcile(dossier, bull, bear, usage)
+    cases = bear.valuation | valued("base") | bull.valuation
+    evidence = replace(dossier, figures=dossier.figures | cases)
+    gate = Gate(evidence)  # the reconciler may cite each side's valuation too
 
     flip = usable_flip(verdict.flip, dossier, analyst.name)
     reason = pass_reason(verdict, dossier, bull, bear, flip)
@@ -64,11 +74,11 @@ def argue(dossier: Dossier, analyst: Analyst) -> Argued:
         bull=bull,
         bear=bear,
         call=call,
-        figures={},
+        figures=cases,
         events={},
         dropped=len(dropped),
     )
-    debate = _with_evidence(debate, dossier)
+    debate = _with_evidence(debate, evidence)
     return Argued(debate, tuple(dropped), usage.calls, usage.input_tokens, usage.output_tokens)
 
 
@@ -78,6 +88,6 @@ def _with_evidence(debate: Debate, dossier: Dossier) -> Debate:
         cited.append(debate.call.flip.name)
     return replace(
         debate,
-        figures={name: dossier.figures[name] for name in cited if name in dossier.figures},
+        figures=debate.figures | {name: dossier.figures[name] for name in cited if name in dossier.figures},
         events={name: dossier.events[name] for name in cited if name in dossier.events},
     )

@@ -19,6 +19,7 @@ Schema = dict[str, Any]
 class CaseDraft(Struct, frozen=True):
     claims: tuple[str, ...]
     rebuttals: tuple[str, ...] = ()
+    dcf: dict[str, float | None] | None = None  # this side's choice for each assumption
 
 
 class FlipDraft(Struct, frozen=True):
@@ -41,7 +42,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
 
 def case_schema() -> Schema:
     """Bull and bear share it, because a provider's prompt cache misses when the schema changes."""
-    return _record(rebuttals=_lines(MOST_CLAIMS), claims=_lines(MOST_CLAIMS))
+    dcf = _record(growth=_number(-0.15, 0.35), terminal=_number(0.01, 0.035), rate=_number(0.03, 0.2))
+    return _record(rebuttals=_lines(MOST_CLAIMS), claims=_lines(MOST_CLAIMS), dcf=dcf)
 
 
 def verdict_schema(watchable: list[str]) -> Schema:
@@ -53,7 +55,7 @@ def verdict_schema(watchable: list[str]) -> Schema:
         thesis=_lines(THESIS_LINES),
         data_too_thin={"type": "boolean"},
         stance=_choice("long", "short", "pass"),
-        confidence={"type": "number", "minimum": 0, "maximum": 1},
+        confidence=_number(0, 1),
         flip=_record(
             fact=_line(),
             metric=_choice(*watchable, UNOBSERVABLE),
@@ -66,6 +68,10 @@ def verdict_schema(watchable: list[str]) -> Schema:
 # Spelled out, because strict modes and grammars share only this subset: no $ref, union or optional field.
 def _record(**fields: Schema) -> Schema:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def _number(low: float, high: float) -> Schema:
+    return {"type": "number", "minimum": low, "maximum": high}
 
 
 def _line() -> Schema:

@@ -5,14 +5,15 @@ import json
 from msgspec import Struct
 
 from tieout.agent import drafts
-from tieout.agent.briefing import briefing
+from tieout.agent.briefing import briefing, reference
 from tieout.agent.ruling import watchable
 from tieout.agent.sentences import sentences
+from tieout.core import formats
 from tieout.core.debate import Case, Claim
 from tieout.core.dossier import Dossier
 
 BUDGET = 48_000  # characters of prompt and schema for one name
-ENVELOPE = 1_200  # headings, and what a provider wraps round the schemas
+ENVELOPE = 1_600  # headings, each side's DCF, and what a provider wraps round the schemas
 LEAST_SHARE = 600  # a long SOUL.md may break the budget, but not the debate
 
 HOUSE_RULES = """\
@@ -56,7 +57,10 @@ reach makes the call a pass.
 Write `threshold` on the scale of today's values below: a ratio is a fraction (0.25 is 25%), and \
 money is in full (2500000000 is 2.5B)."""
 
-WORDING = (HOUSE_RULES, BULL, BEAR, RECONCILER)
+DCF = "\n\nIn `dcf`, choose your case's assumptions as fractions, and code values it. Stay within: "
+NO_DCF = "\n\nThis company has no DCF, so `dcf` is ignored."
+
+WORDING = (HOUSE_RULES, BULL, BEAR, RECONCILER, DCF, NO_DCF)
 
 
 class Request(Struct, frozen=True):
@@ -76,16 +80,17 @@ class Prompts:
         self._case, self._verdict = drafts.case_schema(), drafts.verdict_schema(names)
         today = ", ".join(f"{name} {_in_full(dossier.figures[name].value)}" for name in names)
         self._reconciler = f"{RECONCILER}\n{today or 'Nothing can be watched.'}"
+        self._dcf = _ranges(dossier)
         schemas = json.dumps([self._case, self._case, self._verdict])
-        fixed = sum(map(len, (*self._prefix * 3, BULL, BEAR, self._reconciler, schemas)))
+        fixed = sum(map(len, (*self._prefix * 3, BULL, BEAR, self._dcf * 2, self._reconciler, schemas)))
         # The bull's claims are sent twice; the bear's rebuttals and claims once each.
         self._share = max((BUDGET - ENVELOPE - fixed) // 4, LEAST_SHARE)
 
     def bull(self) -> Request:
-        return Request(*self._prefix, BULL, "case", self._case)
+        return Request(*self._prefix, BULL + self._dcf, "case", self._case)
 
     def bear(self, bull: Case) -> Request:
-        role = self._quote("The bull's claims", bull.claims) + BEAR
+        role = self._quote("The bull's claims", bull.claims) + BEAR + self._dcf
         return Request(*self._prefix, role, "case", self._case)
 
     def reconciler(self, bull: Case, bear: Case) -> Request:
@@ -93,6 +98,7 @@ class Prompts:
             self._quote("The bull's claims", bull.claims)
             + self._quote("The bear's rebuttals", bear.rebuttals)
             + self._quote("The bear's claims", bear.claims)
+            + _valuations(bull, bear)
             + self._reconciler
         )
         return Request(*self._prefix, role, "verdict", self._verdict)
@@ -109,6 +115,19 @@ class Prompts:
                     room -= cost
         lines = "\n".join(f"- {' '.join(taken)}" for taken in kept if taken)
         return f"# {heading}\n\n{lines or 'None.'}\n\n"
+
+
+def _ranges(dossier: Dossier) -> str:
+    if not (model := dossier.valuation):
+        return NO_DCF
+    labels = {key: figure.label for key, figure in model.base._asdict().items()}
+    return DCF + "; ".join(f"`{key}` ({labels[key]}) {low:g} to {high:g}" for key, (low, high) in model.ranges.items())
+
+
+def _valuations(bull: Case, bear: Case) -> str:
+    figures = bull.valuation | bear.valuation
+    lines = [f"{reference(name)} {figure.label}: {formats.show(figure)}\n" for name, figure in figures.items()]
+    return f"# Each side's DCF\n\n{''.join(lines)}\n" if lines else ""
 
 
 def _in_full(value: float) -> str:

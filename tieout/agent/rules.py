@@ -11,6 +11,7 @@ from tieout.agent.rulebook import Book, Rule
 from tieout.agent.ruling import EVEN_ODDS, missing_essentials, usable_flip
 from tieout.core.debate import REFERENCE, Case, Direction, Stance
 from tieout.core.dossier import Dossier
+from tieout.warehouse.metrics import dcf
 
 VERSION = 1  # raise it when the logic below changes; the tables are hashed as they stand
 WINNING_LEAD = 4
@@ -40,13 +41,15 @@ class RulesAnalyst:
         self.fingerprint = digest(VERSION, books, closing)[:16]
 
     def bull(self, dossier: Dossier, usage: Usage) -> CaseDraft:
-        return CaseDraft(_texts(rulebook.BULL, dossier))
+        return CaseDraft(_texts(rulebook.BULL, dossier), dcf=dossier.valuation and dcf.leaning(dossier.valuation, 1))
 
     def bear(self, dossier: Dossier, bull: Case, usage: Usage) -> CaseDraft:
         answers = {found.topic: found.text for found in _findings(remarks.REBUTTALS, dossier)}
         topics = [found.topic for found in _argued(rulebook.BULL, dossier, bull)]
         rebuttals = tuple(answers.get(topic, remarks.DOUBTS[topic]) for topic in topics)
-        return CaseDraft(_texts(rulebook.BEAR, dossier), rebuttals)
+        return CaseDraft(
+            _texts(rulebook.BEAR, dossier), rebuttals, dossier.valuation and dcf.leaning(dossier.valuation, -1)
+        )
 
     def reconcile(self, dossier: Dossier, bull: Case, bear: Case, usage: Usage) -> Verdict:
         pros, cons = _argued(rulebook.BULL, dossier, bull), _argued(rulebook.BEAR, dossier, bear)

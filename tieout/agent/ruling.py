@@ -58,7 +58,9 @@ def missing_essentials(dossier: Dossier) -> list[str]:
 
 def confidence_of(verdict: Verdict, dossier: Dossier, by: str) -> Figure:
     value = verdict.confidence or EVEN_ODDS
-    return assume(value, units.RATIO, "Confidence", by=by, low=EVEN_ODDS, high=1, at=dossier.as_of)
+    return assume(value, units.RATIO, "Confidence", by=by, low=EVEN_ODDS, high=1, at=dossier.as_of).named(
+        "Confidence", metric="confidence"
+    )
 
 
 def watchable(dossier: Dossier) -> list[str]:
@@ -78,7 +80,7 @@ def usable_flip(draft: FlipDraft, dossier: Dossier, by: str) -> Flip | None:
         return None
     label = f"Flip threshold: {figure.label or name}"
     chosen = assume(threshold, figure.unit, label, by=by, low=low, high=high, at=dossier.as_of)
-    return Flip(name, direction, chosen)
+    return Flip(name, direction, chosen.named(label, metric="flip_threshold"))
 
 
 def metric_of(name: str) -> str:

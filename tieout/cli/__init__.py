@@ -1,0 +1,25 @@
+"""The command line. Each command imports its work when it runs, so that the others stay quick."""
+
+import os
+import sqlite3
+import sys
+
+from tieout.core.errors import TieoutError
+
+
+def main() -> None:
+    from tieout.cli import lookups, research  # noqa: F401  (importing them adds their commands)
+    from tieout.cli.app import app
+    from tieout.cli.output import complain
+
+    try:
+        app(prog_name="tieout")
+    except TieoutError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (OSError, sqlite3.DatabaseError) as error:
+        complain(f"A file could not be read or written: {error}")
+        sys.exit(1)

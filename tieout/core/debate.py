@@ -33,6 +33,7 @@ class Claim(Struct, frozen=True):
 class Case(Struct, frozen=True):
     claims: tuple[Claim, ...]
     rebuttals: tuple[Claim, ...] = ()  # the bear's answers to the bull
+    valuation: dict[str, Figure] = {}  # the DCF on this side's assumptions: `dcf_value.SIDE` and `dcf_upside.SIDE`
 
 
 class Flip(Struct, frozen=True):
@@ -64,7 +65,7 @@ class Debate(Struct, frozen=True, kw_only=True):
     bull: Case
     bear: Case
     call: Call
-    figures: dict[str, Figure]  # every cited name, and the flip's
+    figures: dict[str, Figure]  # every cited name, the flip's, and those of the bear, base and bull DCF
     events: dict[str, Event]
     dropped: int  # sentences that the gate removed
 

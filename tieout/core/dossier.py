@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tieout.core.clock import Instant
 from tieout.core.figure import Figure, Gap
+from tieout.core.valuation import Model
 
 CompanyKind = Literal["general", "bank", "insurer", "reit"]
 
@@ -49,3 +50,4 @@ class Dossier(Struct, frozen=True, kw_only=True):
     events: dict[str, Event]
     watchable: tuple[str, ...]  # figures that will have a new value within the horizon
     disagreements: tuple[Disagreement, ...] = ()
+    valuation: Model | None = None

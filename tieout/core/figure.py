@@ -154,7 +154,7 @@ def _origin(receipt: Reported | Quoted | Assumed) -> list[str]:
         return [receipt.source, receipt.subject, receipt.accession, receipt.field, receipt.digest]
     if isinstance(receipt, Quoted):
         return [receipt.url, str(receipt.offset), receipt.text]
-    return [receipt.by, receipt.what]
+    return [receipt.by, receipt.what, repr(float(receipt.low)), repr(float(receipt.high))]
 
 
 def _combine(left: Figure | float, sign: str, right: Operand) -> Value:

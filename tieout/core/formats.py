@@ -56,6 +56,11 @@ def period(span: Period | None) -> str:
     return f"{day(span.start)} to {day(span.end)}"
 
 
+def in_a_sentence(label: str) -> str:
+    """A label with its first letter lowered, unless it is an acronym."""
+    return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+
+
 def _symbol(currency: str) -> str:
     return "$" if currency == "USD" else f"{currency} "
 

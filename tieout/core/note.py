@@ -9,6 +9,7 @@ from tieout.core.clock import Instant
 from tieout.core.debate import Debate, Stance
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Value
+from tieout.core.valuation import Grid
 
 Status = Literal["covered", "carried", "failed"]
 
@@ -36,6 +37,7 @@ class Note(Struct, frozen=True, kw_only=True):
     no_call: str = ""  # why there is no debate, and the fix
     performance: tuple[Performance, ...] = ()  # the name, then the benchmark
     quarters: tuple[Quarter, ...] = ()  # oldest first
+    grid: Grid | None = None  # the DCF at other growth and discount rates
     warnings: tuple[str, ...] = ()  # such as a source that could not be reached
 
 

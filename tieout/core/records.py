@@ -52,6 +52,14 @@ def receipt_record(figure: Figure) -> Record:
     return record | {"known_at": known_at, "notes": list(figure.notes)}
 
 
+def nested_receipt(figure: Figure) -> Record:
+    """One receipt, with its inputs' receipts in place of their ids."""
+    record = receipt_record(figure)
+    if isinstance(figure.receipt, Derived):
+        record["inputs"] = [nested_receipt(source) for source in figure.receipt.inputs]
+    return record
+
+
 def beneath(figures: Iterable[Figure]) -> dict[str, Figure]:
     """These figures and all that they rest on, once each, by receipt id."""
     found: dict[str, Figure] = {}

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -49,6 +49,7 @@ class Settings(BaseSettings):
     prices: Literal["yahoo"] = "yahoo"
     benchmark: str = "SPY"
     horizon: int = Field(63, ge=1, le=756)
+    notice: str = ""  # printed on every note, such as a firm's own disclaimer
     tickers: dict[str, Listing] = {}
     valuation: Valuation = Valuation()
 
@@ -65,9 +66,13 @@ class Settings(BaseSettings):
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
 
     @classmethod
-    def load(cls, **given: Any) -> Self:
-        """The settings in force. An argument of None counts as not given."""
+    def load(cls, *, isolated: bool = False, **given: Any) -> Self:
+        """The settings in force. An argument of None counts as not given. `isolated` uses the arguments alone."""
+        if unknown := given.keys() - cls.model_fields.keys():
+            raise BadInput(f"There is no setting called {min(unknown)}.")
         try:
+            if isolated:
+                return cast(Self, cls.model_construct(**given)).model_copy(update={"desk": Path(given["desk"])})
             chosen = cls(**{name: value for name, value in given.items() if value is not None})
             saved = cls._saved(chosen.desk / "config.toml")
             if not saved:

@@ -18,13 +18,6 @@ class Model(NamedTuple):
     ranges: dict[str, tuple[float, float]]  # what the bull and the bear may choose for each assumption
 
 
-class Scenario(NamedTuple):
-    name: str  # "bear", "base" or "bull"
-    assumptions: Assumptions
-    value: Value
-    upside: Value
-
-
 class Grid(NamedTuple):
     growths: list[Figure]
     rates: list[Figure]

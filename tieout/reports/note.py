@@ -2,6 +2,7 @@
 
 import msgspec
 
+from tieout.core.figure import Figure
 from tieout.core.note import Note
 from tieout.reports import charts
 from tieout.reports.note_json import as_json
@@ -14,6 +15,7 @@ class Rendered(msgspec.Struct, frozen=True):
     html: str
     markdown: str
     json: bytes
+    figures: list[Figure]  # all that the files show
 
 
 def render_note(note: Note) -> Rendered:
@@ -27,4 +29,6 @@ def render_note(note: Note) -> Rendered:
         revenue_chart=charts.revenue_chart(page),
         margin_chart=charts.margin_chart(page),
     )
-    return Rendered(html, as_markdown(page), as_json(page, receipts_json))
+    return Rendered(
+        html, as_markdown(page), as_json(page, receipts_json), [*note.dossier.figures.values(), *page.unnamed]
+    )

@@ -35,7 +35,7 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "warnings": note.warnings,
         "figures": [
             *(row(ticker, figure) | {"name": name} for name, figure in dossier.figures.items()),
-            *(row(owners.get(figure.id, ticker), figure) for figure in page.unnamed),
+            *(_dated(row(owners.get(figure.id, ticker), figure), dossier.as_of) for figure in page.unnamed),
         ],
         "gaps": [
             *(row(ticker, gap) | {"name": name} for name, gap in dossier.gaps.items()),
@@ -55,6 +55,11 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "receipts": msgspec.Raw(receipts_json),
     }
     return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
+
+
+def _dated(figure_row: Record, as_of: clock.Instant) -> Record:
+    """A default has no date of its own, and was in force when the note was made."""
+    return figure_row | {"known_at": figure_row["known_at"] or clock.iso(as_of)}
 
 
 def _call(argument: Argument, page: Page) -> Record:

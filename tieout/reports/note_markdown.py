@@ -13,7 +13,7 @@ Blocks = Iterator[str]
 
 
 def as_markdown(page: Page) -> str:
-    parts = (_opening, _key_figures, _debate, _figures, _problems, _sources, _closing)
+    parts = (_opening, _key_figures, _debate, _valuation, _figures, _problems, _sources, _closing)
     return "\n\n".join(block for part in parts for block in part(page)) + "\n"
 
 
@@ -81,6 +81,14 @@ def _debate(page: Page) -> Blocks:
         yield from _claims("### Answers to the bull", argument.rebuttals)
         for heading, passages in argument.outlook.items():
             yield from _claims(f"## {heading}", passages)
+
+
+def _valuation(page: Page) -> Blocks:
+    for sheet in page.valuation:
+        yield f"## {sheet.title}"
+        yield f"{sheet.remark}."
+        head, *rows = ([figure(c) if isinstance(c, Printed) else c for c in row] for row in (sheet.head, *sheet.rows))
+        yield table(head, "l" + "r" * (len(head) - 1), rows)
 
 
 def _figures(page: Page) -> Blocks:

@@ -8,7 +8,7 @@ from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap, Value
 from tieout.core.note import Note, Quarter
 from tieout.core.records import Record, public_receipts
-from tieout.reports import sources, wording
+from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
 from tieout.reports.printed import Link, Printed, day_text, event_link, printed
 
@@ -43,6 +43,7 @@ class Page(Struct, frozen=True, kw_only=True):
     results_span: str  # "quarter" or "year"
     results_columns: list[str]
     results: list[Results]  # oldest first
+    valuation: list[dcf_tables.Sheet]
     sections: dict[str, list[Printed]]
     mismatches: list[Mismatch]
     gaps: dict[str, list[str]]  # reason -> labels
@@ -60,11 +61,13 @@ def lay_out(note: Note) -> Page:
     returns = [(line.ticker, printed(line.total_return, "Total return")) for line in note.performance]
     columns = ["Revenue", *note.quarters[0].margins] if note.quarters else []
     results = [_results(quarter, columns) for quarter in note.quarters]
+    valuation = dcf_tables.sheets(note.debate, note.grid)
     unnamed = _not_in(
         dossier,
         [
             *(argued.figures() if argued else ()),
             *(total for _, total in returns),
+            *(cell for sheet in valuation for cell in sheet.figures()),
             *(cell for row in results for cell in row.cells if isinstance(cell, Printed)),
         ],
     )
@@ -79,6 +82,7 @@ def lay_out(note: Note) -> Page:
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",
         results_columns=columns,
         results=results,
+        valuation=valuation,
         sections=_sections(dossier, named),
         mismatches=[
             Mismatch(item.subject, (named[item.ours], named[item.theirs], named[item.difference]))

@@ -1,11 +1,14 @@
 """Fetching what the desk lacks about a company, and loading its books."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
 from tieout.core import clock, formats
+from tieout.core.clock import Instant
 from tieout.core.errors import NoData, SourceError
 from tieout.tasks import subjects
 from tieout.tasks.subjects import Subject
@@ -30,19 +33,21 @@ class Opened(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def open_books(work: Workspace, subject: Subject) -> Opened:
-    """Raises SourceError if the SEC fails: stored statements could then pass for current when they are not."""
-    price_trouble = "" if work.settings.offline else _fetch(work, subject)
+def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = ()) -> Opened:
+    """The books for the workspace's instant, and for any earlier ones given.
+
+    Raises SourceError if the SEC fails: stored statements could then pass for current when they are not.
+    """
+    price_trouble = "" if work.settings.offline else str(refresh(work, subject) or "")
     store, cik, listing = work.store, subject.cik, work.settings.listing(subject.ticker)
     facts, filings = rows.facts(store, cik), rows.filings(store, cik)
     reports = [f for f in filings if f.form in sec.PERIODIC_FORMS and f.has_facts and f.known_at <= work.as_of]
-    if reports:
-        _fetch_documents(work, subject, reports, facts)
+    details = _details(work, cik, reports, facts, instants or [work.as_of])
 
     @cache
     def peers() -> list[Books]:
         group = subjects.require(work, listing.peers) if listing.peers else []
-        return [open_books(work, peer).books for peer in group if peer.cik != cik]
+        return [open_books(work, peer, instants).books for peer in group if peer.cik != cik]
 
     around = Surroundings(
         benchmark=work.benchmark,
@@ -53,7 +58,7 @@ def open_books(work: Workspace, subject: Subject) -> Opened:
         peers=peers,
     )
     company = rows.company(store, cik) or Company(cik, subject.name)
-    books = Books(company, work.prices(subject.ticker), facts, filings, rows.details(store, cik), around)
+    books = Books(company, work.prices(subject.ticker), facts, filings, details, around)
     return Opened(books, price_trouble, tuple(_warnings(work, books, reports)))
 
 
@@ -61,31 +66,44 @@ def read_report(work: Workspace, cik: int, report: Filing) -> None:
     work.attempt(f"The {report.form} {report.accession}", lambda: stored.update(work.feed, cik, report, TAGS))
 
 
-def _fetch(work: Workspace, subject: Subject) -> str:
-    need, price_trouble = work.need, ""
+def refresh(work: Workspace, subject: Subject) -> SourceError | None:
+    """Fetch what the desk lacks. A failure of the price source is returned, since statements can do without."""
+    need, price_trouble = work.need, None
     for ticker in dict.fromkeys((subject.main_ticker, subject.ticker)):
         try:
-            need, price_trouble = need._replace(evidence=yahoo.update(work.feed, ticker, work.need)), ""
+            need, price_trouble = need._replace(evidence=yahoo.update(work.feed, ticker, work.need)), None
         except SourceError as error:
-            price_trouble = str(error)
+            price_trouble = error
     with suppress(NoData):
         sec_filings.update(work.feed, subject.cik, need)
         sec_facts.update(work.feed, subject.cik, need, TAGS)
     return price_trouble
 
 
-def _fetch_documents(work: Workspace, subject: Subject, reports: list[Filing], facts: list[Fact]) -> None:
-    """Companyfacts leaves out values filed by share class, and can lag. The report itself has them."""
-    latest = reports[-1]
-    tagged = {fact.tag for fact in facts if fact.accession == latest.accession}
-    if latest.filed < FIRST_INLINE_DAY or (tagged & EPS_TAGS and tagged & COUNT_TAGS):
-        return
-    read_report(work, subject.cik, latest)
+def _details(
+    work: Workspace, cik: int, reports: list[Filing], facts: list[Fact], instants: Sequence[Instant]
+) -> list[Fact]:
+    """Companyfacts leaves out values filed by share class, and can lag. The report itself has them.
+
+    Only the reports that these instants call for are used, so that figures never depend on what else is stored.
+    """
     with_eps = {fact.accession for fact in facts if fact.tag in EPS_TAGS}
-    if latest.accession not in with_eps and work.store.path(tables.DETAILS, subject.cik).exists():
-        for report in reports:
-            if report.filed >= FIRST_INLINE_DAY and report.accession not in with_eps:
-                read_report(work, subject.cik, report)
+    complete = with_eps & {fact.accession for fact in facts if fact.tag in COUNT_TAGS}
+    inline = [report for report in reports if report.filed >= FIRST_INLINE_DAY]
+    counts = {bisect_right(inline, instant, key=lambda report: report.known_at) for instant in instants}
+    wanted = [inline[count - 1] for count in sorted(counts) if count and inline[count - 1].accession not in complete]
+    if not wanted:
+        return []
+    for report in wanted:
+        read_report(work, cik, report)
+    read = {fact.accession for fact in rows.details(work.store, cik)}
+    if any(report.accession in read - with_eps for report in wanted):
+        # Trailing EPS and its history need the earlier reports too.
+        wanted += [report for report in inline if report.accession not in with_eps]
+        for report in wanted:
+            read_report(work, cik, report)
+    accessions = {report.accession for report in wanted}
+    return [fact for fact in rows.details(work.store, cik) if fact.accession in accessions]
 
 
 def _warnings(work: Workspace, books: Books, reports: list[Filing]) -> list[str]:

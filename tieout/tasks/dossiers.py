@@ -10,7 +10,7 @@ from tieout.core.period import Span
 from tieout.core.units import RATIO
 from tieout.tasks import crosschecks, events
 from tieout.tasks.lookups import checked_span
-from tieout.warehouse.metrics import lines, macro, market, ratios
+from tieout.warehouse.metrics import dcf, lines, macro, market, ratios
 from tieout.warehouse.metrics.catalog import METRICS
 from tieout.warehouse.metrics.metric import MarketMetric
 from tieout.warehouse.metrics.view import View
@@ -68,6 +68,7 @@ def build(view: View, benchmark: str, horizon: int, opinions: list[Opinion]) -> 
         events=events.recent(view),
         watchable=tuple(name for name in figures if _can_move(name, reports_in_time)),
         disagreements=disagreements,
+        valuation=(dcf.model(view) or None) if "dcf_value" in figures else None,
     )
 
 

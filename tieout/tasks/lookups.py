@@ -40,10 +40,10 @@ def checked_metrics(names: Iterable[str]) -> list[str]:
     return found
 
 
-def each_company(work: Workspace, tickers: Iterable[str]) -> Iterator[Books]:
+def each_company(work: Workspace, tickers: Iterable[str], instants: Sequence[Instant] = ()) -> Iterator[Books]:
     """One at a time, so that memory does not grow with the number of names."""
     for subject in subjects.require(work, tickers):
-        opened = companies.open_books(work, subject)
+        opened = companies.open_books(work, subject, instants)
         work.warnings += opened.warnings
         if opened.price_trouble:
             work.warnings.append(f"{subject.ticker}: {opened.price_trouble}")
@@ -73,7 +73,7 @@ def panel(
     names, chosen, cells = checked_metrics(metrics), checked_span(span), []
     if len(tickers) * len(names) * len(instants) > MOST_CELLS:
         raise BadInput(f"A panel may have at most {MOST_CELLS:,} cells.")
-    for books in each_company(work, tickers):
+    for books in each_company(work, tickers, instants):
         seen: dict[str, Figure] = {}
         for instant in instants:
             view = books.as_of(instant)

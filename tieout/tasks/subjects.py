@@ -9,7 +9,7 @@ from tieout.core.clock import DAY, Instant
 from tieout.core.errors import BadInput, UnknownTicker
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sec_tickers
-from tieout.warehouse.store import coverage, rows
+from tieout.warehouse.store import rows
 from tieout.warehouse.store.rows import Listed
 
 MOST_NAMES = 20_000  # about twice the SEC's whole map
@@ -44,7 +44,7 @@ def require(work: Workspace, typed: Iterable[str]) -> list[Subject]:
 
 def resolve(work: Workspace, typed: Iterable[str]) -> dict[str, Subject | UnknownTicker]:
     wanted = distinct(typed)
-    _refresh_map(work, MAP_LIFE if coverage.is_present(work.as_of) else None)
+    _refresh_map(work, MAP_LIFE if work.is_live else None)
     found = _look_up(work, wanted)
     if len(found) < len(wanted):
         _refresh_map(work, MAP_LIFE_WHEN_PUZZLED)

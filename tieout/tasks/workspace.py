@@ -12,7 +12,7 @@ from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.sources import fred, yahoo
 from tieout.warehouse.sources.feed import Feed, Need
-from tieout.warehouse.store import rows, views
+from tieout.warehouse.store import coverage, rows, views
 from tieout.warehouse.store.rows import Observation
 from tieout.warehouse.store.store import Store
 
@@ -21,6 +21,7 @@ class Workspace:
     def __init__(self, settings: Settings, as_of: Instant, *, always_ask: bool = False) -> None:
         self.settings, self.as_of = settings, as_of
         self.need = Need(as_of, always_ask)
+        self.is_live = coverage.is_present(as_of)
         self.store = Store(settings.desk)
         self.feed = Feed(self.store, settings)
         self.macro = Macro(self._observations)
@@ -32,9 +33,9 @@ class Workspace:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         self.feed.close()
-        if self.store.new_tables:
+        if not failure and not views.is_current(self.store):
             views.publish(self.store)
 
     def prices(self, ticker: str) -> Prices:

@@ -1,6 +1,7 @@
 """The table of metrics, complete: importing each module here is what registers its metrics."""
 
 from difflib import get_close_matches
+from typing import Any
 
 from tieout.core.errors import BadInput
 from tieout.warehouse.documents.segments import REVENUE_TAGS
@@ -17,9 +18,9 @@ from tieout.warehouse.metrics import (  # noqa: F401
     recipes,
 )
 from tieout.warehouse.metrics.filed import qualified
-from tieout.warehouse.metrics.metric import LINES, METRICS
+from tieout.warehouse.metrics.metric import LINES, METRICS, PeriodMetric
 
-__all__ = ["METRICS", "TAGS", "known"]
+__all__ = ["METRICS", "TAGS", "described", "known"]
 
 # Only these are kept as rows. Any other can be read again from the raw body.
 TAGS = frozenset(
@@ -33,6 +34,22 @@ TAGS = frozenset(
         ),
     )
 )
+
+
+def described() -> list[dict[str, Any]]:
+    """The table as users read it, by name."""
+    return [
+        {
+            "name": name,
+            "label": metric.label,
+            "unit": metric.unit,
+            "meaning": metric.meaning,
+            "spans": isinstance(metric, PeriodMetric),
+            "kinds": list(metric.kinds),
+            "tags": list(map(qualified, metric.line.tags)) if isinstance(metric, PeriodMetric) and metric.line else [],
+        }
+        for name, metric in sorted(METRICS.items())
+    ]
 
 
 def known(name: str) -> str:

@@ -1,10 +1,11 @@
 """The discounted cash flow model. Free cash flow is after interest, so it is discounted at the cost of equity."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from tieout.core.figure import Figure, Gap, Value, assume, derive
 from tieout.core.units import NUMBER, RATIO
-from tieout.core.valuation import Assumptions, Grid, Model, Scenario
+from tieout.core.valuation import Assumptions, Grid, Model
 from tieout.warehouse.metrics import market, maths, ratios
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.macro import RISK_FREE
@@ -79,21 +80,16 @@ def value_of(inputs: Model, chosen: Assumptions) -> Value:
     return derive(worth, inputs.price.unit, inputs.price.period, "dcf({}, {}, {}, {})", inputs.cash_flow, *chosen)
 
 
-def scenario(inputs: Model, name: str, chosen: Assumptions) -> Scenario:
-    value = value_of(inputs, chosen).named(f"DCF value a share, {name} case", metric="dcf_value", span=name)
-    upside = (value / inputs.price - 1).named(
-        f"DCF value against the price, {name} case", metric="dcf_upside", span=name
-    )
-    return Scenario(name, chosen, value, upside)
-
-
-def choose(inputs: Model, asked: dict[str, float | None], by: str) -> Assumptions:
-    """An analyst's assumptions. One left out, or outside its range, stays at the base case's."""
+def case(inputs: Model, name: str, asked: Mapping[str, float | None], by: str) -> dict[str, Figure]:
+    """`dcf_value.NAME` and `dcf_upside.NAME`. An assumption left out, or outside its range, stays as in the base."""
     chosen = inputs.base._asdict()
-    for name, (low, high) in inputs.ranges.items():
-        if (value := asked.get(name)) is not None and low <= value <= high:
-            chosen[name] = assume(round(value, 4), RATIO, chosen[name].label, by=by, low=low, high=high)
-    return Assumptions(**chosen)
+    for key, (low, high) in inputs.ranges.items():
+        if (choice := asked.get(key)) is not None and low <= choice <= high:
+            chosen[key] = assume(round(choice, 4), RATIO, chosen[key].label, by=by, low=low, high=high)
+    value = value_of(inputs, Assumptions(**chosen)).named(f"DCF value a share, {name} case")
+    upside = (value / inputs.price - 1).named(f"DCF value against the price, {name} case")
+    found = {f"dcf_value.{name}": value, f"dcf_upside.{name}": upside}
+    return {key: figure.named(figure.label, metric=key) for key, figure in found.items() if figure}
 
 
 def leaning(inputs: Model, towards: int) -> dict[str, float | None]:
@@ -110,14 +106,19 @@ def grid(inputs: Model) -> Grid:
     growths = [_stepped(growth, step * GRID_GROWTH) for step in GRID_STEPS]
     rates = [_stepped(rate, step * GRID_RATE) for step in GRID_STEPS]
     values = [
-        [value_of(inputs, Assumptions(g, terminal, r)).named("DCF value a share") for g in growths] for r in rates
+        [value_of(inputs, Assumptions(g, terminal, r)).named("DCF value a share", metric="dcf_grid") for g in growths]
+        for r in rates
     ]
     return Grid(growths, rates, values)
 
 
 def _stepped(base: Figure, step: float) -> Figure:
     template = f"{{}} {'+' if step > 0 else '-'} {abs(step):g}"
-    return derive(base.value + step, RATIO, base.period, template, base).named(base.label) if step else base
+    return (
+        derive(base.value + step, RATIO, base.period, template, base).named(base.label, metric="dcf_grid")
+        if step
+        else base
+    )
 
 
 @market_metric("DCF value a share", PER_SHARE, GENERAL)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tieout.core import units
+from tieout.core import formats, units
 from tieout.core.figure import Gap, Value, derive
 from tieout.core.period import Period
 from tieout.core.units import MULTIPLE, RATIO
@@ -31,7 +31,7 @@ UNNAMED_ASSETS = 0.5
 def positive(value: Value) -> Value:
     """A ratio over a loss or a deficit means nothing."""
     if value and value.value <= 0:
-        return Gap(f"{value.label[:1].lower()}{value.label[1:]} is not positive")
+        return Gap(f"{formats.in_a_sentence(value.label)} is not positive")
     return value
 
 
@@ -91,8 +91,8 @@ def revenue_cagr(books: "Statements", period: Period) -> Value:
 
 @period_metric("EPS growth", RATIO)
 def eps_growth(books: "Statements", period: Period) -> Value:
-    """Diluted EPS against the same period a year earlier. A gap if that was a loss."""
-    return growth(eps_diluted, books, period)
+    """Diluted EPS against the same period a year earlier. A gap if either was a loss."""
+    return positive(eps_diluted(books, period)) and growth(eps_diluted, books, period)
 
 
 @period_metric("Gross margin", RATIO, NOT_FINANCIAL)
@@ -156,14 +156,14 @@ def cash_and_securities(books: "Statements", period: Period) -> Value:
     if total := money + lines.securities(books, period):
         return total
     current = lines.current_assets(books, period)
-    if not money or not current:
+    if not money or not current or "ifrs-full" in str(getattr(current.receipt, "field", "")):
         return money and Gap("the filings do not show whether the company holds marketable securities")
     named = sum(
         part.value for part in (money, lines.receivables(books, period), lines.inventory(books, period)) if part
     )
     if current.value - named > max(UNNAMED_ASSETS * money.value, current.value / 4):
         return Gap("no marketable securities are tagged, and current assets are too large to rule them out")
-    return money
+    return money.noting("Cash alone: no marketable securities are tagged.")
 
 
 @period_metric("Net cash", MONEY, NOT_FINANCIAL)

@@ -188,7 +188,7 @@ def selling_general(filed: Filed) -> Recipe | None:
 
 def cash(filed: Filed) -> Recipe | None:
     tag, fact = next(iter(filed.facts.items()))
-    if tag != ALL_CASH:
+    if tag != ALL_CASH or filed.mentions("Deposits"):  # a bank's balance sheet shows its reserves as cash
         return Recipe((fact,))
     total = filed.get(*RESTRICTED_TOTALS)
     if restricted := sum_of(total) or sum_of(filed.get(*RESTRICTED_CURRENT), filed.get(*RESTRICTED_LONG)):

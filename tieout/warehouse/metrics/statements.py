@@ -66,11 +66,11 @@ class Statements:
             return self.balance(line, period.end)
         path = self.path(line, period)
         if not path:
-            return Gap(f"{_lower(line.label)} is not in the filings for the {formats.period(period)}")
+            return Gap(f"{formats.in_a_sentence(line.label)} is not in the filings for the {formats.period(period)}")
         if len(path) == 1:
             return self.figure(line, path[0][1])
         if _mixes_tags(path):
-            return Gap(f"{_lower(line.label)} was filed under tags that mean different things")
+            return Gap(f"{formats.in_a_sentence(line.label)} was filed under tags that mean different things")
         terms = [self.figure(line, version) for _, version in path]
         if line.shape == "average":
             terms = [term * v.quarters if v.quarters > 1 else term for term, (_, v) in zip(terms, path, strict=True)]
@@ -87,7 +87,7 @@ class Statements:
     def balance(self, line: Line, day: date) -> Value:
         version = self.history(line).at((day, 0), self.cut)
         if not version:
-            return Gap(f"{_lower(line.label)} is not in the filings at {formats.day(day)}")
+            return Gap(f"{formats.in_a_sentence(line.label)} is not in the filings at {formats.day(day)}")
         return self.figure(line, version)
 
     def dated(self, line: Line, first: date, last: date) -> Version | None:
@@ -98,7 +98,9 @@ class Statements:
 
     def figure(self, line: Line, version: Version, basis_at: Instant | None = None) -> Value:
         if not version.is_sound:
-            return Gap(f"{_lower(line.label)} for {formats.period(version.period)} was filed in the wrong scale")
+            return Gap(
+                f"{formats.in_a_sentence(line.label)} for {formats.period(version.period)} was filed in the wrong scale"
+            )
         recipe = version.recipe
         terms: list[Value] = []
         for fact in recipe.facts:
@@ -205,7 +207,3 @@ def _mixes_tags(path: Sequence[tuple[int, Version]]) -> bool:
         for _, version in path
         for fact in version.filed.values()
     )
-
-
-def _lower(label: str) -> str:
-    return label[0].lower() + label[1:]

@@ -1,7 +1,7 @@
 """An httpx transport with a browser's TLS handshake. Yahoo turns other clients away."""
 
 import httpx
-from curl_cffi import CurlError, CurlOpt, Session
+from curl_cffi import CurlError, CurlOpt, Response, Session
 
 
 class BrowserTransport(httpx.BaseTransport):
@@ -10,7 +10,7 @@ class BrowserTransport(httpx.BaseTransport):
         options: dict[CurlOpt, int | str] = {CurlOpt.HTTP_CONTENT_DECODING: 0, CurlOpt.MAXFILESIZE_LARGE: max_bytes}
         if not use_proxy:
             options[CurlOpt.NOPROXY] = "*"
-        self._session = Session(impersonate="chrome", timeout=deadline, curl_options=options)
+        self._session: Session[Response] = Session(impersonate="chrome", timeout=deadline, curl_options=options)
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         try:

@@ -9,7 +9,6 @@ from tieout.core.errors import NoData, Refused
 from tieout.core.settings import keys
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import Request, Service, day_or_none, decode
-from tieout.warehouse.store.coverage import is_present
 from tieout.warehouse.store.tables import OPINIONS
 
 SOURCE = "fmp"
@@ -48,9 +47,8 @@ def page_url(ticker: str) -> str:
 
 
 def update(feed: Feed, ticker: str, need: Need) -> None:
-    """Only for a run about the present: what is fetched now is no evidence about any earlier instant."""
     available = keys(feed.settings.fmp_api_key)
-    if not available or not is_present(need.as_of) or need.met_by(feed.covered(OPINIONS.name, ticker)):
+    if not available or need.met_by(feed.covered(OPINIONS.name, ticker)):
         return
     asked: dict[str, str | int] = {"symbol": ticker, "apikey": available[0]}
     since = clock.day_of(need.as_of - CLOSES_DAYS * clock.DAY)

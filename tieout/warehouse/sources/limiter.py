@@ -1,23 +1,20 @@
 """Request pacing that holds across threads, processes and desks: a service counts by address, not by process."""
 
-import getpass
 import struct
-import tempfile
 import threading
 import time
 from hashlib import sha256
-from pathlib import Path
 
 from filelock import FileLock
+
+from tieout.warehouse.store import files
 
 MOMENTS = struct.Struct("dd")  # when the last request went, and until when the service has blocked us
 
 
 class Limiter:
     def __init__(self, name: str, gap: float) -> None:
-        folder = Path(tempfile.gettempdir()) / f"tieout-{getpass.getuser()}"
-        folder.mkdir(mode=0o700, exist_ok=True)
-        self._path = folder / sha256(name.encode()).hexdigest()[:16]
+        self._path = files.machine_folder() / sha256(name.encode()).hexdigest()[:16]
         self._gap = gap
         self._queue = threading.Lock()  # threads wait here, so that only one of them polls the file lock
         self._lock = FileLock(self._path.with_suffix(".lock"))

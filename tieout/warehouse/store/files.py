@@ -1,10 +1,13 @@
 """Writes that leave either the old file or the new one, whenever the process dies."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from tieout.core.errors import TieoutError
 
 
 @contextmanager
@@ -25,3 +28,13 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
 def write(path: Path, content: bytes, *, durable: bool = True) -> None:
     with replacing(path, durable=durable) as scratch:
         scratch.write_bytes(content)
+
+
+def machine_folder() -> Path:
+    """A private scratch folder that all of this user's desks share."""
+    owner = os.getuid() if hasattr(os, "getuid") else 0  # Windows gives each user a temporary folder
+    folder = Path(tempfile.gettempdir(), f"tieout-{owner}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != owner:
+        raise TieoutError(f"{folder} belongs to another user. Remove it, or set TMPDIR.")
+    return folder

@@ -43,7 +43,6 @@ def ingest(store: Store, subject: str, body: bytes, parsed: Mapping[str, Columns
         path = store.path(table, subject)
         with FileLock(store.lock(f"{table.name}-{subject}")):
             if (merged := _merged(store, table, path, rows)) is not None:
-                store.new_tables |= not path.parent.exists()
                 store.raw.save(name, body)
                 with files.replacing(path) as scratch:
                     pq.write_table(merged, scratch, compression="zstd", write_statistics=False)

@@ -18,7 +18,7 @@ MIGRATIONS: tuple[str, ...] = (
         ticker TEXT NOT NULL, cik INTEGER, as_of INTEGER NOT NULL, written_at INTEGER NOT NULL,
         analyst TEXT NOT NULL, setup TEXT NOT NULL, prompt_hash TEXT NOT NULL,
         stance TEXT NOT NULL, confidence REAL, horizon INTEGER NOT NULL, benchmark TEXT NOT NULL,
-        debate TEXT NOT NULL, seen TEXT NOT NULL, dropped TEXT NOT NULL, hash TEXT NOT NULL,
+        content BLOB NOT NULL, hash TEXT NOT NULL,
         UNIQUE (ticker, as_of, analyst, prompt_hash)
     );
     """,

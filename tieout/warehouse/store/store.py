@@ -24,7 +24,6 @@ class Store:
         self.folder = folder
         self.state = State(folder / "state.db")
         self.raw = RawBodies(folder / "raw")
-        self.new_tables = False  # set by ingest, so that warehouse.duckdb gains a view for them
         # In memory and over Parquet, so that no reader ever locks out a writer.
         self._engine = duckdb.connect(config={**NO_DOWNLOADS, "threads": 1})
 

@@ -1,2 +1,67 @@
-def publish(store):
-    pass
+"""warehouse.duckdb: views and as-of macros over the Parquet files, for the user's own SQL."""
+
+from contextlib import suppress
+
+import duckdb
+
+from tieout.warehouse.store import files
+from tieout.warehouse.store.store import NO_DOWNLOADS, Store, glob_safe, literal
+from tieout.warehouse.store.tables import MACRO, QUARANTINE, TABLES, Table
+
+# A day means its end in New York, as everywhere else. Anything longer is an exact timestamp.
+INSTANT = """
+    CREATE MACRO instant(t) AS CASE WHEN length(t::VARCHAR) = 10
+    THEN timezone('America/New_York', t::VARCHAR::DATE + TIME '23:59:59') ELSE t::VARCHAR::TIMESTAMPTZ END
+"""
+UNDATED = ("tickers", "companies")
+
+
+def source(store: Store, table: Table) -> str:
+    """A query for all of a table's rows, with each file's subject as a column."""
+    folder = store.path(table, "").parent
+    kind = "BIGINT" if table.subject == "cik" else "VARCHAR"
+    own = table.subject in table.columns
+    if not any(folder.glob("*.parquet")):
+        columns = table.columns if own else {table.subject: kind} | table.columns
+        return "SELECT " + ", ".join(f'NULL::{sql} AS "{name}"' for name, sql in columns.items()) + " LIMIT 0"
+    subject = "" if own else f"parse_filename(filename, true)::{kind} AS {table.subject}, "
+    pattern = literal(f"{glob_safe(folder)}/*.parquet")
+    return f"SELECT {subject}* FROM read_parquet({pattern}, hive_partitioning = false)"
+
+
+def as_of(table: Table, rows: str, instant: str) -> str:
+    """A query for what was known of a table at an instant: the latest version of each row."""
+    key = ", ".join(f'"{name}"' for name in dict.fromkeys((table.subject, *table.key)))
+    if table.name in UNDATED:
+        order = f"known_at <= {instant} DESC, abs(epoch(known_at) - epoch({instant}))"
+        return f"SELECT DISTINCT ON ({key}) * FROM {rows} ORDER BY {key}, {order}"
+    known = f"SELECT DISTINCT ON ({key}) * FROM {rows} WHERE known_at <= {instant}"
+    if table is MACRO:
+        known += f" AND instant(vintage) <= {instant} QUALIFY vintage = max(vintage) OVER (PARTITION BY series)"
+    return f"{known} ORDER BY {key}, known_at DESC"
+
+
+def publish(store: Store) -> None:
+    """Write the file anew and rename it into place, so a notebook that holds the old one blocks nothing."""
+    path = store.folder / "warehouse.duckdb"
+    # Windows will not replace an open file. Its views still work, and the next run tries again.
+    with suppress(PermissionError):
+        with files.replacing(path, durable=False) as scratch, duckdb.connect(scratch, config={**NO_DOWNLOADS}) as sql:
+            sql.execute(INSTANT)
+            for table in TABLES:
+                sql.execute(f"CREATE VIEW {table.name} AS {source(store, table)}")
+                if table is not QUARANTINE:
+                    sql.execute(f"CREATE MACRO {table.name}_as_of(t) AS TABLE {as_of(table, table.name, 'instant(t)')}")
+        store.lock("views").write_text(_layout(store), encoding="utf-8")
+
+
+def is_current(store: Store) -> bool:
+    """The views name absolute paths, so a moved desk needs new ones, as does a table's first file."""
+    marker = store.lock("views")
+    published = marker.exists() and (store.folder / "warehouse.duckdb").exists()
+    return published and marker.read_text(encoding="utf-8") == _layout(store)
+
+
+def _layout(store: Store) -> str:
+    filled = (table.name for table in TABLES if next(store.path(table, "").parent.glob("*.parquet"), None))
+    return " ".join((str(store.folder), *filled))

@@ -1,0 +1,93 @@
+"""Commands that run as Prefect flows."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tieout.cli.app import AsOf, Json, Offline, Ticker, Tickers, app, load_settings
+from tieout.cli.output import complain, print_json, print_table
+
+
+@app.command()
+def sweep(tickers: Tickers, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
+    """Argue each name, and write its note and an index of them."""
+    _report(_sweep(tickers, as_of, offline), as_json)
+
+
+@app.command()
+def note(ticker: Ticker, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
+    """Argue one name, and write its note."""
+    _report(_sweep([ticker], as_of, offline), as_json)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Option(help="Where the demo keeps its own desk.")] = Path("tieout-demo"),
+    as_json: Json = False,
+) -> None:
+    """Run the desk on a fictional market. It needs no key and no network."""
+    from tieout.flows.launch import prefect_server
+
+    with _progress(), prefect_server():
+        from tieout.flows.demo import demo
+
+        summary = demo(str(folder.resolve()))
+    _report(summary, as_json)
+
+
+def _sweep(tickers: list[str], as_of: str | None, offline: bool) -> dict[str, Any]:
+    from tieout.flows.launch import prefect_server
+    from tieout.tasks import preflight
+
+    settings = load_settings(offline=offline)
+    preflight.check(settings, tickers, as_of)
+    with _progress(), prefect_server():
+        from tieout.flows.sweep import sweep
+
+        return sweep(tickers, as_of, {"desk": str(settings.desk), "offline": settings.offline})
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from tieout.flows import progress
+
+    columns = (
+        TextColumn("{task.description:12}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
+        bar = display.add_task("Starting", total=None)
+        progress.listener.set(lambda step, total: display.update(bar, description=step, total=total, advance=1))
+        yield
+
+
+def _report(summary: dict[str, Any], as_json: bool) -> None:
+    notes = summary["notes"]
+    if as_json:
+        print_json(summary)
+    else:
+        lines = (
+            (n["ticker"], "not covered" if n["not_covered"] else n["status"], n["stance"], n["html"]) for n in notes
+        )
+        print_table(("ticker", "status", "stance", "note"), lines)
+        print("", *summary["health"], f"Open {summary['index']}", sep="\n")
+    failures = defaultdict(list)
+    for entry in notes:
+        if entry["error"]:
+            failures[entry["error"]].append(entry["ticker"])
+    for message, names in failures.items():
+        complain(message if message.startswith(names[0]) else f"{', '.join(names)}: {message}")
+    raise typer.Exit(any(entry["status"] == "failed" for entry in notes))

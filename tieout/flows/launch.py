@@ -1,0 +1,79 @@
+"""Running a flow from a command: on the user's Prefect server if one is configured, else on a temporary one."""
+
+import gc
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+
+from tieout.core.errors import TieoutError
+
+START_SECONDS = 120
+
+
+@contextmanager
+def prefect_server() -> Iterator[None]:
+    """Import flows inside this block: the server then starts while they load."""
+    # Our own messages say what failed. A server still gets the full log.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with ExitStack() as stack:
+        server = None if os.environ.get("PREFECT_API_URL") else stack.enter_context(_temporary_server())
+        _import_quickly("prefect.flows", "prefect.flow_engine", "tieout.flows.quality")
+        from prefect.settings import get_current_settings, temporary_settings
+
+        if server and not get_current_settings().api.url:
+            updates = {"PREFECT_API_URL": server, "PREFECT_LOGGING_TO_API_ENABLED": False}
+            stack.enter_context(temporary_settings(updates))  # type: ignore[arg-type]
+        _check_reachable()
+        try:
+            yield
+        finally:
+            _drain()
+
+
+@contextmanager
+def _temporary_server() -> Iterator[str]:
+    # In a session of its own, so that after Ctrl-C the flow can still report its last state.
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", "tieout.flows.temporary_server"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    with child:
+        port = child.stdout.readline().decode().strip() if child.stdout else ""
+        if not port:
+            raise TieoutError("A temporary Prefect server could not be started. Check that the disk has room.")
+        yield f"http://127.0.0.1:{port}/api"
+
+
+def _import_quickly(*modules: str) -> None:
+    """These make millions of objects and no garbage, so collecting meanwhile only slows them."""
+    gc.disable()
+    try:
+        for module in modules:
+            import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _check_reachable() -> None:
+    from prefect.client.orchestration import get_client
+
+    with get_client(httpx_settings={"timeout": START_SECONDS}, sync_client=True) as client:
+        if client.api_healthcheck():
+            raise TieoutError(
+                f"The Prefect server at {client.api_url} cannot be reached. "
+                "Start it, or unset PREFECT_API_URL to use a temporary one."
+            )
+
+
+def _drain() -> None:
+    """Prefect sends events from a background thread, which would otherwise wait on a server that has gone."""
+    from prefect.events.worker import EventsWorker
+
+    EventsWorker.drain_all(timeout=10)

@@ -1,0 +1,15 @@
+"""Writing to the desk's config.toml."""
+
+import json
+
+from tieout.core.settings import Settings
+from tieout.warehouse.sources import sec
+from tieout.warehouse.store import files
+
+
+def save_identity(settings: Settings, identity: str) -> None:
+    checked = sec.identity(settings.model_copy(update={"edgar_identity": identity}))
+    path = settings.desk / "config.toml"
+    saved = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    # First, because a key after a [table] would belong to it. An ASCII JSON string is a TOML string.
+    files.write(path, f"edgar_identity = {json.dumps(checked)}\n{saved}".encode())

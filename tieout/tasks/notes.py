@@ -1,0 +1,55 @@
+"""From a company's books to its note, before any argument."""
+
+import re
+
+from tieout.core import formats
+from tieout.core.errors import NotCovered, TieoutError
+from tieout.core.figure import Gap
+from tieout.core.note import Note
+from tieout.tasks import dossiers
+from tieout.tasks.companies import Opened
+from tieout.warehouse.metrics import dcf
+from tieout.warehouse.metrics.view import View
+from tieout.warehouse.store.rows import Opinion
+
+FUND_INSTRUMENTS = ("ETF", "MUTUALFUND")
+FUND_CODES = ("6221", "6722", "6726")  # commodity trusts, open-end funds, closed-end funds and unit trusts
+FUND_NAME = re.compile(r"\b(ETF|FUND|TRUST)\b", re.IGNORECASE)
+
+
+def draft(opened: Opened, view: View, benchmark: str, horizon: int, opinions: list[Opinion]) -> Note:
+    _check_covered(view)
+    dossier = dossiers.build(view, benchmark, horizon, opinions)
+    return Note(
+        dossier=dossier,
+        debate=None,
+        no_call=_why_no_call(opened, view),
+        performance=dossiers.performance(view),
+        quarters=dossiers.quarters(view),
+        grid=dossier.valuation and dcf.grid(dossier.valuation),
+        warnings=opened.warnings,
+    )
+
+
+def _check_covered(view: View) -> None:
+    books = view.books
+    has_statements = books.calendar.latest_report(view.as_of)
+    is_fund = books.prices.instrument in FUND_INSTRUMENTS or books.company.sic in FUND_CODES
+    if is_fund or (not has_statements and FUND_NAME.search(books.company.name)):
+        raise NotCovered(f"{books.ticker} is not covered: it is a fund, and the desk researches operating companies.")
+    if not has_statements:
+        raise TieoutError(
+            f"The desk has no financial statements for {books.ticker} (CIK {books.cik}) by {formats.day(view.day)}. "
+            f"If its history is under an older CIK, set cik under [tickers.{books.ticker}] in config.toml."
+        )
+
+
+def _why_no_call(opened: Opened, view: View) -> str:
+    price = view.value("price")
+    if not opened.price_trouble and not isinstance(price, Gap):
+        return ""
+    cause = opened.price_trouble or (isinstance(price, Gap) and f"{price.reason[0].upper()}{price.reason[1:]}.")
+    return (
+        f"No call without current prices. {cause} "
+        f"Check the ticker and the as-of date, then run `tieout fetch {view.books.ticker}` and try again."
+    )

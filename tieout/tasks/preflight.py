@@ -1,0 +1,13 @@
+"""What can be refused before a flow starts, at once and in one message."""
+
+from tieout.core import clock
+from tieout.core.settings import Settings
+from tieout.tasks import subjects
+from tieout.warehouse.sources import sec
+
+
+def check(settings: Settings, tickers: list[str], as_of: str | None) -> None:
+    clock.as_of(as_of)
+    subjects.distinct(tickers)
+    if not settings.offline:
+        sec.identity(settings)

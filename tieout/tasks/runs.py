@@ -1,0 +1,52 @@
+"""A run: its record, its folder of reports and the summary that it prints."""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Any
+
+from tieout.core import clock
+from tieout.core.note import Outcome, Run
+from tieout.reports.index import render_index
+from tieout.tasks.workspace import Workspace
+from tieout.warehouse.store import files, receipts
+
+Summary = dict[str, Any]
+FILES = {"html": "html", "markdown": "md", "json": "json"}
+
+
+def start(work: Workspace, flow: str, analyst: str) -> str:
+    run = f"{clock.day_of(work.as_of)}-{flow}-{secrets.token_hex(3)}"
+    sql = "INSERT INTO runs (id, flow, as_of, analyst, started_at) VALUES (?, ?, ?, ?, ?)"
+    work.store.state.query(sql, run, flow, work.as_of, analyst, clock.now())
+    return run
+
+
+def folder(work: Workspace, run: str) -> Path:
+    return work.store.folder / "reports" / run
+
+
+def write(work: Workspace, run: str, name: str, content: str | bytes) -> None:
+    # A report can be made again from the desk, so it is not worth a wait for the disk.
+    files.write(folder(work, run) / name, content.encode() if isinstance(content, str) else content, durable=False)
+
+
+def finish(work: Workspace, run: Run) -> Summary:
+    receipts.keep(work.store.state, (figure for outcome in run.outcomes for figure in outcome.figures.values()))
+    write(work, run.id, "index.html", render_index(run))
+    tally = {status: sum(o.status == status for o in run.outcomes) for status in ("covered", "carried", "failed")}
+    sql = "UPDATE runs SET finished_at = ?, summary = ? WHERE id = ?"
+    work.store.state.query(sql, clock.now(), json.dumps(tally | {"health": run.health}), run.id)
+    return {
+        "run": run.id,
+        "as_of": clock.iso(run.as_of),
+        "index": str(folder(work, run.id) / "index.html"),
+        "notes": [_line(folder(work, run.id), outcome) for outcome in run.outcomes],
+        "health": list(run.health),
+    }
+
+
+def _line(reports: Path, outcome: Outcome) -> Summary:
+    paths = {key: str(reports / f"{outcome.ticker}.{end}") if outcome.has_note else None for key, end in FILES.items()}
+    head = {"ticker": outcome.ticker, "status": outcome.status, "stance": outcome.stance}
+    return head | paths | {"error": outcome.error, "not_covered": outcome.not_covered}

@@ -1,0 +1,15 @@
+"""A model's replies, by a hash of the request, so that a rerun costs nothing."""
+
+from tieout.core import clock
+from tieout.warehouse.store.state import State
+
+
+class StoredReplies:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def get(self, key: str) -> str | None:
+        return next((reply for (reply,) in self._state.query("SELECT reply FROM replies WHERE key = ?", key)), None)
+
+    def put(self, key: str, reply: str) -> None:
+        self._state.query("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, reply, clock.now())
