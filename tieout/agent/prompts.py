@@ -54,7 +54,7 @@ Weigh the evidence, not the rhetoric. A side that cites nothing cannot win.
 the metric crosses `threshold` in `direction`. A flip that is unobservable, already true or out of \
 reach makes the call a pass.
 
-Write `threshold` on the scale of today's values below: a ratio is a fraction (0.25 is 25%), and \
+Write `threshold` on the scale of today's values below: ratios and points are fractions (0.25 is 25%), and \
 money is in full (2500000000 is 2.5B)."""
 
 DCF = "\n\nIn `dcf`, choose your case's assumptions as fractions, and code values it. Stay within: "

@@ -97,7 +97,7 @@ VALUATION: Book = {
     ),
     "cross-check": (
         Rule("implied_growth > -inf", 0, GENERAL,
-             "On the desk's assumptions the price implies cash flow growth of {} a year, "
+             "On the desk's assumptions the price implies first-year cash flow growth of {}, "
              "against revenue growth of {{revenue_growth}} in the past year."),
         Rule("dcf_value > 0", 0, GENERAL,
              "The desk's cash-flow value is {} a share, against a price of {{price}}."),

@@ -121,7 +121,9 @@ def _thesis(stance: Stance, pros: list[Finding], cons: list[Finding]) -> tuple[s
     if stance != "pass":
         winning, losing = (pros, cons) if stance == "long" else (cons, pros)
         against = "the concern over" if stance == "long" else "the support from"
-        rest = f"which outweigh {against} {_topics(losing[:2])}" if losing else "with little against it"
+        # A topic that cuts both ways is named once, on the side that it helped to win.
+        others = [found for found in losing if _topics([found]) not in {_topics([won]) for won in winning[:3]}]
+        rest = f"which outweigh {against} {_topics(others[:2])}" if others else "with little else against it"
         return f"The {stance} case rests on {_topics(winning[:3])}, {rest}.", winning[0].text
     if pros and cons:
         balance = f"The support from {_topics(pros[:2])} is set against concern over {_topics(cons[:2])}"

@@ -36,7 +36,7 @@ LIMITS: dict[str, tuple[float, float]] = {
 }
 # How far from today's value a threshold may lie: this many times the value, or the unit's least reach.
 REACH = 3
-LEAST_REACH = {units.RATIO: 0.5, units.PERCENT: 2.0, units.NUMBER: 2.0}
+LEAST_REACH = {units.RATIO: 0.5, units.POINTS: 0.5, units.PERCENT: 2.0, units.NUMBER: 2.0}
 SCALE_SLIP = 50  # a threshold this many times too small was written in billions, or as a fraction
 
 
@@ -99,4 +99,4 @@ def _plausible(name: str, figure: Figure) -> tuple[float, float]:
 
 def _on_another_scale(threshold: float, figure: Figure) -> bool:
     # Fast growth may fairly be asked to stay just above nothing, so ratios are exempt.
-    return figure.unit != units.RATIO and 0 < abs(threshold) < abs(figure.value) / SCALE_SLIP
+    return figure.unit not in (units.RATIO, units.POINTS) and 0 < abs(threshold) < abs(figure.value) / SCALE_SLIP

@@ -67,12 +67,12 @@ class Figure(Struct, frozen=True, dict=True):
             identity = [*_origin(receipt), str(start), str(end), self.unit, repr(float(self.value))]
         return sha256("\x1f".join(identity).encode()).hexdigest()[:16]
 
-    @cached_property
+    @property
     def leaves(self) -> "tuple[Figure, ...]":
         """The reported, quoted and assumed figures at the bottom of the formula."""
         if isinstance(self.receipt, Derived):
-            return tuple(leaf for figure in self.receipt.inputs for leaf in figure.leaves)
-        return (replace(self),)  # a copy, because caching `self` would make a reference cycle
+            return tuple([leaf for figure in self.receipt.inputs for leaf in figure.leaves])
+        return (self,)
 
     @property
     def accessions(self) -> list[str]:

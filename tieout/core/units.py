@@ -1,6 +1,7 @@
 """Units, and which of them may meet in a formula. Money is named by its currency code."""
 
 RATIO = "ratio"  # a fraction, shown as a percentage
+POINTS = "points"  # the difference of two fractions, shown as percentage points
 MULTIPLE = "multiple"
 NUMBER = "number"  # a beta, a score or an index level
 DAYS = "days"
@@ -8,7 +9,7 @@ SHARES = "shares"
 PERCENT = "percent"  # as FRED publishes rates: 4.25 means 4.25%
 PER_SHARE = "/share"
 
-PURE = (None, RATIO, MULTIPLE, NUMBER)
+PURE = (None, RATIO, POINTS, MULTIPLE, NUMBER)
 
 
 def currency_of(unit: str) -> str | None:

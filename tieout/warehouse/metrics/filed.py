@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from tieout.core import units
 from tieout.warehouse.store.rows import Fact
@@ -64,7 +65,7 @@ class FactIndex:
         return [(known_at, counts[known_at].most_common(1)[0][0]) for known_at in sorted(counts)]
 
 
-class Filed(NamedTuple):
+class Filed(Struct, gc=False):
     """What one filing said about one period."""
 
     facts: dict[str, Fact]  # under the line's own tags, in their order of preference
@@ -88,7 +89,7 @@ class Filed(NamedTuple):
         return any(self.books.largest(tag, self.place[0]) for tag in tags)
 
 
-class Recipe(NamedTuple):
+class Recipe(Struct, frozen=True, gc=False):
     """A line's value as a sum of facts that were filed together."""
 
     plus: tuple[Fact, ...]
@@ -101,12 +102,16 @@ class Recipe(NamedTuple):
 
     @property
     def value(self) -> float:
-        total = 0.0
-        for fact in self.plus:
-            total += fact.value * (fact.scale or 1)
-        for fact in self.minus:
-            total -= fact.value * (fact.scale or 1)
-        return total
+        return self.tally()[0]
+
+    def tally(self) -> tuple[float, bool]:
+        """The sum, and whether every fact in it is in a scale that can be trusted."""
+        total, is_sound = 0.0, True
+        for sign, facts in ((1, self.plus), (-1, self.minus)):
+            for fact in facts:
+                total += sign * fact.value * (fact.scale or 1)
+                is_sound = is_sound and fact.scale != 0
+        return total, is_sound
 
 
 def sum_of(*facts: Fact | None, note: str = "") -> Recipe | None:

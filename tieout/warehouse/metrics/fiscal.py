@@ -22,14 +22,19 @@ def quarters_in(period: Period) -> int | None:
     return next((count for count, (least, most) in LENGTHS.items() if least <= period.days <= most), None)
 
 
+@lru_cache(maxsize=16_384)
+def measured(start: date | None, end: date) -> tuple[Period, int | None]:
+    return Period(start, end), quarters_in(Period(start, end))
+
+
 class Calendar:
     """Each date carries the instant at which it was first filed, and every question takes a cut."""
 
     def __init__(self, headline_facts: list[Fact]) -> None:
-        filings: dict[tuple[Instant, str], Counter[Period]] = defaultdict(Counter)
+        filings: dict[tuple[Instant, str], Counter[tuple[date, date]]] = defaultdict(Counter)
         for fact in headline_facts:
             if fact.start:
-                filings[fact.known_at, fact.form][Period(fact.start, fact.end)] += 1
+                filings[fact.known_at, fact.form][fact.start, fact.end] += 1
         self._periods: dict[tuple[date, int], tuple[Instant, Period]] = {}
         self._boundaries: dict[date, Instant] = {}
         self._ends: dict[date, Instant] = {}
@@ -39,8 +44,9 @@ class Calendar:
         for (known_at, form), periods in sorted(filings.items()):
             # A period under one tag alone is usually from a note, such as an acquiree's revenue.
             enough = min(2, max(periods.values()))
-            for period, tags in sorted(periods.items()):
-                if tags >= enough and (quarters := quarters_in(period)):
+            for dates, tags in sorted(periods.items()):
+                period, quarters = measured(*dates)
+                if tags >= enough and quarters:
                     self._add(period, quarters, known_at, form)
             if self._ends and (not self.reports or max(self._ends) > self.reports[-1][1]):
                 self.reports.append((known_at, max(self._ends), form))
@@ -82,6 +88,8 @@ class Calendar:
 
     def _boundary(self, day: date, known_at: Instant) -> date:
         """The boundary that this day is, adding it if it is new."""
+        if day in self._ends:
+            return day
         at = bisect_left(self._days, day - SAME_DAY)
         if at < len(self._days) and self._days[at] <= day + SAME_DAY:
             near = self._days[at]

@@ -6,7 +6,6 @@ It is built in one pass in the order of publication, so what it says of an insta
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date
-from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -15,14 +14,15 @@ from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, Period
 from tieout.warehouse.metrics import scale
 from tieout.warehouse.metrics.filed import FactIndex, Filed, Recipe
-from tieout.warehouse.metrics.fiscal import quarters_in
-from tieout.warehouse.metrics.metric import PER_SHARE, Line
+from tieout.warehouse.metrics.fiscal import measured
+from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
 from tieout.warehouse.store.rows import Fact
 
 # A smaller change is rounding or tidying, and does not put the period on another basis.
 MATERIAL = 0.0025
 
 Key = tuple[date, int]  # a period's end, and its length in quarters; filers are careless about starts
+Periods = dict[tuple[date, date | None], dict[str, Fact]]  # end and start -> tag -> fact
 # How many of the later instant's shares one share of the earlier instant has become.
 SplitFactor = Callable[[Instant, Instant], float]
 
@@ -34,13 +34,10 @@ class Version(Struct, gc=False):
     recipe: Recipe
     filed: dict[str, Fact]
     seen: list[Instant]  # when it was first filed, then each time that a filing repeated it
-
-    @property
-    def is_sound(self) -> bool:
-        return all(fact.scale for fact in self.recipe.facts)
+    is_sound: bool  # False if it was filed in the wrong scale
 
 
-class Comparison(NamedTuple):
+class Comparison(Struct, gc=False):
     """A period filed again: did it change?"""
 
     known_at: Instant
@@ -73,20 +70,12 @@ class History:
         self.touching: dict[date, list[Key]] = defaultdict(list)  # a boundary -> the periods that meet it
         self._split_factor = split_factor
         self._yearly = 0.0
-        places: dict[tuple[Instant, str, date, date | None], dict[str, Fact]] = defaultdict(dict)
-        for tag in line.tags:
-            if facts := [f for f in index.tagged(tag) if f.unit == unit and (not f.start) == (line.shape == "balance")]:
-                for fact in facts if line.unit == PER_SHARE else scale.screened(facts, line, index):
-                    places[fact.known_at, fact.accession, fact.end, fact.start][tag] = fact
-        for (known_at, accession), group in groupby(sorted(places), lambda place: place[:2]):
-            filing = []
-            for place in group:
-                period, facts_here = Period(place[3], place[2]), places[place]
-                quarters = quarters_in(period)
-                if quarters is not None and (
-                    recipe := line.choose(Filed(facts_here, index, (accession, *period), unit))
-                ):
-                    filing.append(Version(period, quarters, recipe.value, recipe, facts_here, [known_at]))
+        for (known_at, accession), periods in sorted(_by_filing(line, unit, index).items()):
+            filing = [
+                version
+                for (end, start), facts in sorted(periods.items())
+                if (version := self._read(Filed(facts, index, (accession, start, end), unit), known_at))
+            ]
             self._take(filing, known_at)
 
     def at(self, key: Key, cut: Instant) -> Version | None:
@@ -95,6 +84,19 @@ class History:
             if version.seen[0] <= cut:
                 return version
         return None
+
+    def _read(self, filed: Filed, known_at: Instant) -> Version | None:
+        period, quarters = measured(filed.place[1], filed.place[2])
+        if quarters is None:
+            return None
+        # Most of what a filing holds is an earlier period repeated, which needs no choosing again.
+        earlier = self.versions.get((period.end, quarters))
+        if earlier and self.line.unit == MONEY and earlier[-1].is_sound and _repeats(filed.facts, earlier[-1].filed):
+            return earlier[-1]
+        if not (recipe := self.line.choose(filed)):
+            return None
+        value, is_sound = recipe.tally()
+        return Version(period, quarters, value, recipe, filed.facts, [known_at], is_sound)
 
     def _take(self, filing: list[Version], known_at: Instant) -> None:
         comparisons = list(self._implied(filing, known_at)) if self.line.shape == "flow" else []
@@ -112,15 +114,20 @@ class History:
                 self._yearly = abs(new.value)
         latest = self.recasts[-1].known_at if self.recasts else 0
         # A change to a period last filed before the latest recast is that recast, still working through.
-        if fresh := [item for item in comparisons if item.changed and item.since >= latest]:
-            self.recasts.append(Recast(known_at, fresh[0].ratio, []))
-        for recast in self.recasts:
-            recast.evidence.extend(item for item in comparisons if item.since < recast.known_at)
+        for item in comparisons:
+            if item.changed and item.since >= latest:
+                self.recasts.append(Recast(known_at, item.ratio, []))
+                break
+        for item in comparisons:
+            for recast in reversed(self.recasts):
+                if recast.known_at <= item.since:
+                    break
+                recast.evidence.append(item)
 
     def _refile(self, versions: list[Version], new: Version, known_at: Instant) -> Comparison | None:
         old = versions[-1]
         since = old.seen[-1]
-        expected = self._rebased(old.value, since, known_at)
+        expected = old.value if self.line.unit == MONEY else self._rebased(old.value, since, known_at)
         if new.value == old.value == expected and old.is_sound:
             old.seen.append(known_at)
             return Comparison(known_at, new.period, False, since)
@@ -153,13 +160,33 @@ class History:
     def _rebased(self, value: float, since: Instant, until: Instant) -> float:
         if self.line.unit == PER_SHARE:
             return value / self._split_factor(since, until)
-        return value * self._split_factor(since, until) if self.line.unit == "shares" else value
+        return value * self._split_factor(since, until)
 
     def _differ(self, a: float, b: float, quarters: int) -> bool:
+        if a == b:
+            return False
         if self.line.unit == PER_SHARE:
             return abs(a - b) > max(0.0101, MATERIAL * abs(b))
         size = max(abs(a), abs(b), self._yearly * quarters / 4 if self.line.shape == "flow" else 0)
         return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
+
+
+def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Periods]:
+    filings: dict[tuple[Instant, str], Periods] = defaultdict(dict)
+    is_balance = line.shape == "balance"
+    for tag in line.tags:
+        facts = [fact for fact in index.tagged(tag) if fact.unit == unit and (not fact.start) == is_balance]
+        for fact in scale.screened(facts, line, index) if facts and line.unit != PER_SHARE else facts:
+            filings[fact.known_at, fact.accession].setdefault((fact.end, fact.start), {})[tag] = fact
+    return filings
+
+
+def _repeats(facts: dict[str, Fact], earlier: dict[str, Fact]) -> bool:
+    """A later filing may repeat all of a line's tags or only some. That restates nothing."""
+    for tag, fact in facts.items():
+        if tag not in earlier or earlier[tag].value != fact.value:
+            return False
+    return True
 
 
 def grain(value: float) -> float:
@@ -175,6 +202,5 @@ def _is_rounded(rough: float, exact: float) -> bool:
 
 
 def _says_less(new: Version, old: Version) -> bool:
-    """A later filing may repeat only some of a line's tags, or a rounded value. That restates nothing."""
-    repeats = all(tag in old.filed and old.filed[tag].value == fact.value for tag, fact in new.filed.items())
-    return repeats or bool(new.recipe.note and not old.recipe.note) or _is_rounded(new.value, old.value)
+    """A second-best tag or a rounded value, in a later filing, is no reason to give up the earlier one."""
+    return bool(new.recipe.note and not old.recipe.note) or _is_rounded(new.value, old.value)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tieout.core.figure import Gap, Value
-from tieout.core.units import NUMBER, RATIO
+from tieout.core.units import NUMBER, POINTS, RATIO
 from tieout.warehouse.metrics.metric import PER_SHARE, market_metric
 
 if TYPE_CHECKING:
@@ -50,13 +50,13 @@ def return_12m(view: "View") -> Value:
     return _own(view, "total_return", YEAR)
 
 
-@market_metric("3-month return less the benchmark's", RATIO)
+@market_metric("3-month return less the benchmark's", POINTS)
 def excess_return_3m(view: "View") -> Value:
     """The 63-session total return less the benchmark's."""
     return _excess(view, return_3m(view))
 
 
-@market_metric("12-month return less the benchmark's", RATIO)
+@market_metric("12-month return less the benchmark's", POINTS)
 def excess_return_12m(view: "View") -> Value:
     """The 252-session total return less the benchmark's."""
     return _excess(view, return_12m(view))

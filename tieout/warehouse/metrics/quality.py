@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from tieout.core.figure import Figure, Gap, Value, derive
 from tieout.core.period import Period
-from tieout.core.units import NUMBER, RATIO
+from tieout.core.units import NUMBER, POINTS, RATIO
 from tieout.warehouse.metrics import lines, ratios
 from tieout.warehouse.metrics.lines import net_income, operating_cash_flow, revenue, total_assets
 from tieout.warehouse.metrics.metric import GENERAL, NOT_FINANCIAL, PeriodMetric, period_metric
@@ -22,13 +22,13 @@ def accruals(books: "Statements", period: Period) -> Value:
     return yearly(unpaid, period) / average(total_assets, books, period)
 
 
-@period_metric("Receivables growth less sales growth", RATIO, NOT_FINANCIAL)
+@period_metric("Receivables growth less sales growth", POINTS, NOT_FINANCIAL)
 def receivables_gap(books: "Statements", period: Period) -> Value:
     """Positive means that customers' debts grew faster than the latest quarter's sales."""
     return _ahead_of_sales(lines.receivables, books, period)
 
 
-@period_metric("Inventory growth less sales growth", RATIO, GENERAL)
+@period_metric("Inventory growth less sales growth", POINTS, GENERAL)
 def inventory_gap(books: "Statements", period: Period) -> Value:
     """Positive means that inventory grew faster than the latest quarter's sales."""
     return _ahead_of_sales(lines.inventory, books, period)

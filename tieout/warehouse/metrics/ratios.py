@@ -107,7 +107,7 @@ def operating_margin(books: "Statements", period: Period) -> Value:
     return operating_income(books, period) / positive(revenue(books, period))
 
 
-@period_metric("Change in operating margin", RATIO, NOT_FINANCIAL)
+@period_metric("Change in operating margin", units.POINTS, NOT_FINANCIAL)
 def operating_margin_change(books: "Statements", period: Period) -> Value:
     """Operating margin less that of a year earlier, in points of revenue."""
     return operating_margin(books, period) - operating_margin(books, books.year_before(period))

@@ -10,6 +10,7 @@ from tieout.core.clock import Instant
 from tieout.core.dossier import CompanyKind
 from tieout.core.figure import Figure, Gap, Value
 from tieout.core.period import Period, Span
+from tieout.core.receipt import Derived
 from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.evidence import filed_figure
 from tieout.warehouse.metrics.filed import close_to
@@ -173,12 +174,15 @@ class Statements:
         return Gap(f"the filing of {day} recast some of the periods it needs, and the others have not been refiled")
 
     def _straddled(self, figure: Figure) -> Recast | None:
+        if not isinstance(figure.receipt, Derived):
+            return None
         origins = self.books.origins
         inputs = [origin for leaf in figure.leaves if (origin := origins.get((leaf.receipt, leaf.period)))]
+        oldest = min((version.seen[0] for _, version in inputs), default=0)
         for history, newer in inputs:
             for recast in history.recasts:
-                if recast.known_at > newer.seen[0]:
-                    break
+                if not oldest < recast.known_at <= newer.seen[0]:
+                    continue
                 for other, older in inputs:
                     if (
                         older.seen[0] < recast.known_at

@@ -13,7 +13,7 @@ from tieout.warehouse.store.state import State
 
 def keep(state: State, figures: Iterable[Figure]) -> None:
     found = records.beneath(figures)
-    ids = msgspec.json.encode(list(found)).decode()
+    ids = msgspec.json.encode(sorted(found)).decode()  # in the index's order, which touches fewer pages
     missing = state.query("SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM receipts)", ids)
     if missing:
         rows = [(key, msgspec.json.encode(records.receipt_record(found[key]))) for (key,) in missing]

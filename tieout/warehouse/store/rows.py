@@ -1,6 +1,7 @@
 """Stored rows in memory, one read a table. `metrics.books` alone decides which of them an instant may see."""
 
 from datetime import date
+from itertools import starmap
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -100,7 +101,7 @@ FACT_COLUMNS = f"tag, unit, period_start, period_end, value, accession, form, {K
 
 
 def facts(store: Store, cik: int) -> list[Fact]:
-    return [Fact(*row) for row in store.select(tables.FACTS, cik, FACT_COLUMNS)]
+    return list(starmap(Fact, store.select(tables.FACTS, cik, FACT_COLUMNS)))
 
 
 def details(store: Store, cik: int) -> list[Fact]:
@@ -119,7 +120,7 @@ def company(store: Store, cik: int) -> Company | None:
 
 def bars(store: Store, ticker: str) -> list[Bar]:
     columns = f"day, open, close, {KNOWN_AT}, source, body"
-    return [Bar(*row) for row in store.select(tables.BARS, ticker, columns)]
+    return list(starmap(Bar, store.select(tables.BARS, ticker, columns)))
 
 
 def quote(store: Store, ticker: str) -> Quote:
