@@ -248,20 +248,20 @@ def sample_run():
     names = ("price", "market_cap", "pe", "revenue_growth", "operating_margin")
     figures = {name: note.dossier.figures[name] for name in names}
 
-    def noted(ticker, company, stance, summary, confidence=None, status="covered"):
+    def noted(ticker, company, stance, confidence=None, status="covered"):
         shown = dict(figures)
         if confidence:
             shown["confidence"] = assume(confidence, "ratio", "Confidence", by="rules", low=0.5, high=0.95)
         return Outcome(
             **{"ticker": ticker, "status": status, "company": company, "stance": stance},
-            **{"has_note": True, "summary": summary, "figures": shown, "dropped": 1},
+            **{"has_note": True, "figures": shown, "dropped": 1},
         )
 
     outcomes = (
-        noted("THIN", "Thin Air Holdings", "pass", "thin data"),
-        noted("MYTH", "Mythical Bancorp", "short", "Flips if net margin recovers", 0.58, "carried"),
-        noted("FICT", "Fictional Instruments Corp.", "long", "Flips if revenue growth slows", 0.62),
-        noted("UNRL", "Unreal Freight Inc.", "long", "Flips if operating margin falls", 0.71),
+        noted("THIN", "Thin Air Holdings", "pass"),
+        noted("MYTH", "Mythical Bancorp", "short", 0.58, "carried"),
+        noted("FICT", "Fictional Instruments Corp.", "long", 0.62),
+        noted("UNRL", "Unreal Freight Inc.", "long", 0.71),
         Outcome(ticker="NOPE", status="failed", error="The SEC lists no ticker NOPE."),
         Outcome(ticker="FUND", status="failed", not_covered=True, error="FUND is a fund, not a company."),
     )

@@ -8,10 +8,22 @@ from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure
 
 LONGEST_REMARK = 160
+MOST_CHANGES = 5
 
 
 def briefing(dossier: Dossier) -> str:
     return "\n".join(_lines(dossier))
+
+
+def previous_call(dossier: Dossier) -> str:
+    """For the reconciler alone, so that the two sides argue afresh."""
+    if not (prior := dossier.prior):
+        return ""
+    changes = "".join(f"- {change[: 2 * LONGEST_REMARK]}\n" for change in prior.changes[:MOST_CHANGES])
+    return (
+        f"# Your previous call\n\nOn {formats.day(prior.day)}: {prior.call}\nSince then:\n{changes}"
+        "Treat it as a prior: keep it unless the evidence has moved. Its numbers cannot be cited.\n\n"
+    )
 
 
 def reference(name: str) -> str:

@@ -5,7 +5,7 @@ import json
 from msgspec import Struct
 
 from tieout.agent import drafts
-from tieout.agent.briefing import briefing, reference
+from tieout.agent.briefing import briefing, previous_call, reference
 from tieout.agent.ruling import watchable
 from tieout.agent.sentences import sentences
 from tieout.core import formats
@@ -79,7 +79,7 @@ class Prompts:
         self._prefix = (f"{playbook}\n\n{HOUSE_RULES}", briefing(dossier))
         self._case, self._verdict = drafts.case_schema(), drafts.verdict_schema(names)
         today = ", ".join(f"{name} {_in_full(dossier.figures[name].value)}" for name in names)
-        self._reconciler = f"{RECONCILER}\n{today or 'Nothing can be watched.'}"
+        self._reconciler = f"{previous_call(dossier)}{RECONCILER}\n{today or 'Nothing can be watched.'}"
         self._dcf = _ranges(dossier)
         schemas = json.dumps([self._case, self._case, self._verdict])
         fixed = sum(map(len, (*self._prefix * 3, BULL, BEAR, self._dcf * 2, self._reconciler, schemas)))

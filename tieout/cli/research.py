@@ -9,20 +9,32 @@ from typing import Annotated, Any
 
 import typer
 
-from tieout.cli.app import AsOf, Json, Offline, Ticker, Tickers, app, load_settings
+from tieout.cli.app import AsOf, Json, Offline, Ticker, app, load_settings
 from tieout.cli.output import complain, print_json, print_table
 
-
-@app.command()
-def sweep(tickers: Tickers, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
-    """Argue each name, and write its note and an index of them."""
-    _report(_sweep(tickers, as_of, offline), as_json)
+Argue = Annotated[bool, typer.Option("--argue", help="Argue again even where nothing has changed.")]
 
 
 @app.command()
-def note(ticker: Ticker, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
-    """Argue one name, and write its note."""
-    _report(_sweep([ticker], as_of, offline), as_json)
+def sweep(
+    tickers: Annotated[list[str] | None, typer.Argument(metavar="[TICKER...]", help="Default: the watchlist.")] = None,
+    watchlist: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the names from this file.")] = None,
+    as_of: AsOf = None,
+    argue: Argue = False,
+    offline: Offline = False,
+    as_json: Json = False,
+) -> None:
+    """Write a note on each name, and the morning note on what changed."""
+    summary = _sweep(tickers or [], str(watchlist.resolve()) if watchlist else None, as_of, argue, offline)
+    _report(summary, as_json, named=bool(tickers))
+
+
+@app.command()
+def note(
+    ticker: Ticker, as_of: AsOf = None, argue: Argue = False, offline: Offline = False, as_json: Json = False
+) -> None:
+    """Write the note on one name."""
+    _report(_sweep([ticker], None, as_of, argue, offline), as_json)
 
 
 @app.command()
@@ -40,16 +52,16 @@ def demo(
     _report(summary, as_json)
 
 
-def _sweep(tickers: list[str], as_of: str | None, offline: bool) -> dict[str, Any]:
+def _sweep(tickers: list[str], watchlist: str | None, as_of: str | None, argue: bool, offline: bool) -> dict[str, Any]:
     from tieout.flows.launch import prefect_server
-    from tieout.tasks import preflight
+    from tieout.tasks import preflight, selection
 
     settings = load_settings(offline=offline)
-    preflight.check(settings, tickers, as_of)
+    preflight.check(settings, selection.wanted(settings.desk, tickers, watchlist)[0], as_of)
     with _progress(), prefect_server():
         from tieout.flows.sweep import sweep
 
-        return sweep(tickers, as_of, {"desk": str(settings.desk), "offline": settings.offline})
+        return sweep(tickers, as_of, {"desk": str(settings.desk), "offline": settings.offline}, watchlist, argue)
 
 
 @contextmanager
@@ -74,7 +86,7 @@ def _progress() -> Iterator[None]:
         yield
 
 
-def _report(summary: dict[str, Any], as_json: bool) -> None:
+def _report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> None:
     notes = summary["notes"]
     if as_json:
         print_json(summary)
@@ -90,4 +102,5 @@ def _report(summary: dict[str, Any], as_json: bool) -> None:
             failures[entry["error"]].append(entry["ticker"])
     for message, names in failures.items():
         complain(message if message.startswith(names[0]) else f"{', '.join(names)}: {message}")
-    raise typer.Exit(any(entry["status"] == "failed" for entry in notes))
+    # A fund in a portfolio is no fault of the night's run; one asked for by name is a request that was not met.
+    raise typer.Exit(any(entry["status"] == "failed" and (named or not entry["not_covered"]) for entry in notes))

@@ -1,11 +1,12 @@
 """What the bull, the bear and the reconciler said, after the gate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
 
+from tieout.core import formats
 from tieout.core.clock import Instant
 from tieout.core.dossier import Event
 from tieout.core.figure import Figure
@@ -28,6 +29,15 @@ class Claim(Struct, frozen=True):
     @property
     def cites(self) -> list[str]:
         return list(dict.fromkeys(REFERENCE.findall(self.text)))
+
+    def spelled(self, figures: Mapping[str, Figure], events: Mapping[str, Event]) -> str:
+        """As plain text, for a reader who cannot open receipts."""
+
+        def spell(cited: re.Match[str]) -> str:
+            event = events.get(cited[1])
+            return f"{event.label} ({formats.day(event.day)})" if event else formats.show(figures[cited[1]])
+
+        return REFERENCE.sub(spell, self.text)
 
 
 class Case(Struct, frozen=True):

@@ -9,6 +9,8 @@ from tieout.core.debate import Call, Case, Claim, Debate, Flip
 from tieout.core.dossier import Event
 from tieout.core.figure import Figure
 
+Side = tuple[tuple[Claim, ...], tuple[Claim, ...]]  # claims, then rebuttals
+
 
 def figures_of(debate: Debate) -> list[Figure]:
     call = debate.call
@@ -26,8 +28,8 @@ def flatten(debate: Debate) -> dict[str, Any]:
     flip = call.flip and msgspec.structs.asdict(call.flip) | {"threshold": pointer(call.flip.threshold)}
     return msgspec.structs.asdict(debate) | {
         # Each side's valuation is among the debate's figures.
-        "bull": msgspec.structs.replace(debate.bull, valuation={}),
-        "bear": msgspec.structs.replace(debate.bear, valuation={}),
+        "bull": [debate.bull.claims, debate.bull.rebuttals],
+        "bear": [debate.bear.claims, debate.bear.rebuttals],
         "call": msgspec.structs.asdict(call) | {"confidence": pointer(call.confidence), "flip": flip},
         "figures": {name: pointer(figure) for name, figure in debate.figures.items()},
     }
@@ -47,8 +49,8 @@ def rebuild(flat: dict[str, Any], receipts: dict[str, records.Record]) -> Debate
         analyst=flat["analyst"],
         prompt_hash=flat["prompt_hash"],
         dropped=flat["dropped"],
-        bull=msgspec.convert(flat["bull"], Case),
-        bear=msgspec.convert(flat["bear"], Case),
+        bull=Case(*msgspec.convert(flat["bull"], Side)),
+        bear=Case(*msgspec.convert(flat["bear"], Side)),
         events=msgspec.convert(flat["events"], dict[str, Event]),
         figures={name: figure(pointer) for name, pointer in flat["figures"].items()},
         call=Call(

@@ -29,6 +29,14 @@ class Disagreement(Struct, frozen=True):
     difference: str
 
 
+class Prior(Struct, frozen=True):
+    """The analyst's own previous call, in the words that its reconciler reads."""
+
+    day: date
+    call: str
+    changes: tuple[str, ...]
+
+
 class Dossier(Struct, frozen=True, kw_only=True):
     """Figures, gaps and events are keyed by the name that `{{name}}` refers to.
 
@@ -51,3 +59,4 @@ class Dossier(Struct, frozen=True, kw_only=True):
     watchable: tuple[str, ...]  # figures that will have a new value within the horizon
     disagreements: tuple[Disagreement, ...] = ()
     valuation: Model | None = None
+    prior: Prior | None = None

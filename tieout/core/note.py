@@ -5,11 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tieout.core.alerts import Alert
 from tieout.core.clock import Instant
 from tieout.core.debate import Debate, Stance
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Value
 from tieout.core.valuation import Grid
+from tieout.core.watchlist import Side, Skipped
 
 Status = Literal["covered", "carried", "failed"]
 
@@ -38,6 +40,7 @@ class Note(Struct, frozen=True, kw_only=True):
     performance: tuple[Performance, ...] = ()  # the name, then the benchmark
     quarters: tuple[Quarter, ...] = ()  # oldest first
     grid: Grid | None = None  # the DCF at other growth and discount rates
+    alerts: tuple[Alert, ...] = ()  # what changed since the last call
     warnings: tuple[str, ...] = ()  # such as a source that could not be reached
 
 
@@ -51,7 +54,10 @@ class Outcome(Struct, frozen=True, kw_only=True):
     error: str | None = None
     not_covered: bool = False  # a fund, say: no fault of the run
     has_note: bool = False
-    summary: str = ""  # the pass reason, or the flip in words without a number
+    pass_reason: str = ""
+    alerts: tuple[Alert, ...] = ()
+    held: Side | None = None
+    exposure: float = 0  # the position's size, on any scale that the whole watchlist shares
     figures: dict[str, Figure] = {}  # what the index shows: "confidence", and some dossier names
     dropped: int = 0
 
@@ -62,3 +68,5 @@ class Run(Struct, frozen=True, kw_only=True):
     analyst: str
     outcomes: tuple[Outcome, ...]
     health: tuple[str, ...] = ()
+    spent: str = ""  # on models, in words
+    skipped: tuple[Skipped, ...] = ()  # rows of the watchlist that are not covered

@@ -1,16 +1,36 @@
 """Settings, from arguments, then the environment, then `.env`, then the desk's config.toml."""
 
 import tomllib
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from tieout.core.budget import Budget
 from tieout.core.errors import BadInput
 from tieout.core.tickers import normalize
 
-WebAddress = Annotated[str, Field(pattern=r"^https?://[^\s/]+\S*$")]
+
+def _web_address(text: str) -> str:
+    try:
+        return str(AnyHttpUrl(text)).rstrip("/")
+    except ValidationError:
+        raise ValueError("write an address like http://127.0.0.1:8000") from None
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Ticker = Annotated[str, AfterValidator(normalize)]
 
 
 class Listing(BaseModel):
@@ -20,7 +40,7 @@ class Listing(BaseModel):
 
     cik: int | None = Field(None, gt=0, lt=10**10)
     shares_per_receipt: float | None = Field(None, gt=0, le=10_000)
-    peers: tuple[str, ...] = Field((), max_length=25)
+    peers: tuple[Ticker, ...] = Field((), max_length=25)
 
 
 class Valuation(BaseModel):
@@ -36,7 +56,9 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="TIEOUT_",
         env_file=".env",
+        env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
+        env_nested_delimiter="__",
         extra="ignore",
         frozen=True,
         validate_by_name=True,
@@ -47,11 +69,18 @@ class Settings(BaseSettings):
     mirror: WebAddress | None = None
     rate_limits: bool = True
     prices: Literal["yahoo"] = "yahoo"
-    benchmark: str = "SPY"
+    benchmark: Ticker = "SPY"
     horizon: int = Field(63, ge=1, le=756)
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
-    tickers: dict[str, Listing] = {}
+    tickers: dict[Ticker, Listing] = {}
     valuation: Valuation = Valuation()
+
+    move_sigmas: float = Field(3, gt=0)
+    call_life: int = Field(21, ge=0)  # sessions
+    budget: Budget = Budget()
+    sweep_at: time = time(22, 30)  # in New York, after EDGAR has closed
+    notify: SecretStr | None = None  # Apprise addresses, which hold passwords and tokens
+    dask_scheduler: str | None = None
 
     model: str = "rules"
     base_url: WebAddress | None = None
@@ -81,7 +110,14 @@ class Settings(BaseSettings):
         except ValidationError as error:
             problem = error.errors()[0]
             name = ".".join(map(str, problem["loc"]))
-            raise BadInput(f"The setting {name} cannot be used: {problem['msg']}.") from None
+            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            raise BadInput(f"The setting {name} cannot be used: {reason}.") from None
+        except SettingsError:
+            raise BadInput(
+                "TIEOUT_TICKERS and TIEOUT_VALUATION must be JSON. config.toml is the easier place."
+            ) from None
+        except UnicodeError:
+            raise BadInput(f"{Path('.env').resolve()} is not in UTF-8. Save it again in that encoding.") from None
 
     @classmethod
     def _saved(cls, path: Path) -> dict[str, Any]:
@@ -101,17 +137,10 @@ class Settings(BaseSettings):
     @field_validator("desk")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
-        return path.expanduser().resolve()
-
-    @field_validator("benchmark")
-    @classmethod
-    def _as_ticker(cls, ticker: str) -> str:
-        return normalize(ticker)
-
-    @field_validator("tickers")
-    @classmethod
-    def _by_ticker(cls, listings: dict[str, Listing]) -> dict[str, Listing]:
-        return {normalize(ticker): listing for ticker, listing in listings.items()}
+        try:
+            return path.expanduser().resolve()
+        except RuntimeError as error:  # ~nobody, or a loop of links
+            raise ValueError(str(error)) from None
 
     def listing(self, ticker: str) -> Listing:
         return self.tickers.get(ticker) or Listing()

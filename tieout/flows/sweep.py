@@ -1,4 +1,4 @@
-"""The sweep: a note on every name, and an index of them."""
+"""The sweep: a note on every name, and the morning note on what changed."""
 
 import math
 from typing import Any
@@ -12,59 +12,71 @@ from tieout.core import clock
 from tieout.core.errors import TieoutError
 from tieout.core.note import Outcome, Run
 from tieout.core.settings import Settings
-from tieout.flows import progress, quality
-from tieout.tasks import cover, runs, subjects
-from tieout.tasks.cover import Job
+from tieout.flows import cluster, debates, progress, quality
+from tieout.flows.batches import Batch
+from tieout.tasks import cover, runs, selection
+from tieout.tasks.cover import Job, Waiting
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.replies import StoredReplies
 
 BATCH = 25  # each task costs the server about 50 ms
-BATCHES_IN_FLIGHT = 4  # enough to keep the SEC's rate limit busy; more only contend for the interpreter
 
 
 @flow(name="sweep", persist_result=False)
-def sweep(tickers: list[str], as_of: str | None = None, options: dict[str, Any] | None = None) -> runs.Summary:
-    """`options` are settings, such as `desk` or `model`. Keys come only from the environment, never from here."""
+def sweep(
+    tickers: list[str] | None = None,
+    as_of: str | None = None,
+    options: dict[str, Any] | None = None,
+    watchlist: str | None = None,
+    always_argue: bool = False,
+) -> runs.Summary:
+    """With no tickers and no watchlist file, the desk's own watchlist.
+
+    `options` are settings, such as `desk` or `model`. Keys come only from the environment, never from here.
+    """
     settings = Settings.load(**options or {})
-    with Workspace(settings, clock.as_of(as_of)) as work:
+    with Workspace(settings, clock.as_of(as_of)) as work, cluster.workers(settings.dask_scheduler) as workers:
         analyst = analyst_for(settings, StoredReplies(work.store.state))
-        found = subjects.resolve(work, tickers)
-        job = Job(work, runs.start(work, "sweep", analyst.name), analyst)
-        known = [subject for subject in found.values() if isinstance(subject, Subject)]
-        results = {outcome.ticker: outcome for outcome in _fan_out(job, known)}
+        chosen = selection.select(work, tickers or [], watchlist)
+        run = runs.start(work, "sweep", analyst.name)
+        job = Job(work, run, analyst, chosen.holdings, workers, always_argue=always_argue)
+        prepared = _prepare(job, chosen.known)
+        done = [name for name in prepared if isinstance(name, Outcome)]
+        done += debates.hold(job, [name for name in prepared if isinstance(name, Waiting)], len(prepared))
+        results = {outcome.ticker: outcome for outcome in done}
+        checks = check_quality(job, [subject for subject in chosen.known if results[subject.ticker].has_note])
         outcomes = tuple(
             cover.failure(ticker, subject) if isinstance(subject, Exception) else results[ticker]
-            for ticker, subject in found.items()
+            for ticker, subject in chosen.found.items()
         )
-        checks = check_quality(job, [subject for subject in known if results[subject.ticker].has_note])
         health = (*work.trouble_lines(), *checks)
-        return runs.finish(
-            work, Run(id=job.run, as_of=work.as_of, analyst=analyst.name, outcomes=outcomes, health=health)
+        finished = Run(
+            id=run, as_of=work.as_of, analyst=analyst.name, outcomes=outcomes, health=health, skipped=chosen.skipped
         )
+        return runs.finish(work, finished)
 
 
-def _fan_out(job: Job, names: list[Subject]) -> list[Outcome]:
-    """A name that goes to a model is a task of its own, since it spends its time waiting."""
-    if job.analyst.name == "rules":
-        size, in_flight = max(1, min(BATCH, math.ceil(len(names) / BATCHES_IN_FLIGHT))), BATCHES_IN_FLIGHT
-    else:
-        size, in_flight = 1, job.work.settings.names_in_flight
-    with ThreadPoolTaskRunner[Any](max_workers=in_flight) as runner:
+def _prepare(job: Job, names: list[Subject]) -> list[Outcome | Waiting]:
+    size = max(1, min(BATCH, math.ceil(len(names) / job.workers.in_flight)))
+    with ThreadPoolTaskRunner[Any](max_workers=job.workers.in_flight) as runner:
         futures = [
-            runner.submit(cover_names, {"job": job, "names": names[at : at + size], "total": len(names)})
+            runner.submit(prepare_names, {"job": job, "names": names[at : at + size], "total": len(names)})
             for at in range(0, len(names), size)
         ]
-        return [outcome for future in futures for outcome in future.result()]
+        return [name for future in futures for name in future.result().items]
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
-def cover_names(job: Job, names: list[Subject], total: int) -> list[Outcome]:
-    outcomes = []
+def prepare_names(job: Job, names: list[Subject], total: int) -> Batch:
+    # The rules cost nothing, so their names need not wait to be ranked and paid for.
+    step = cover.cover if job.analyst.name == "rules" else cover.prepare
+    prepared = []
     for subject in names:
-        outcomes.append(cover.cover(job, subject))
-        progress.listener.get()(subject.ticker, total)
-    return outcomes
+        prepared.append(step(job, subject))
+        if isinstance(prepared[-1], Outcome):
+            progress.listener.get()(subject.ticker, total)
+    return Batch(prepared)
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)

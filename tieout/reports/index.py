@@ -1,14 +1,16 @@
-"""A run's front page: each name's call and a few figures, then the names that have no note."""
+"""The morning note: what changed, most material first, then one line for each quiet name."""
 
 from collections import Counter
 from urllib.parse import quote
 
 import msgspec
 
+from tieout.core import alerts
+from tieout.core.figure import Figure
 from tieout.core.note import Outcome, Run
 from tieout.core.records import public_receipts
 from tieout.reports import wording
-from tieout.reports.printed import Printed, printed
+from tieout.reports.printed import Passage, Printed, passage, printed
 from tieout.reports.templating import render_page
 
 COLUMNS = {
@@ -18,7 +20,15 @@ COLUMNS = {
     "pe": "P/E",
     "revenue_growth": "Revenue growth",
     "operating_margin": "Operating margin",
-    "excess_return_3m": "Excess return, 3M",
+    "excess_return_3m": "3M excess",
+}
+HEADINGS: dict[alerts.Kind, str] = {
+    "against": "Against you",
+    "flip": "Flip tripped",
+    "changed": "Call changed",
+    "restated": "Restated",
+    "filing": "New filing",
+    "move": "Large move",
 }
 STANCE_ORDER = ("long", "short", "pass", None)
 
@@ -27,29 +37,53 @@ class Entry(msgspec.Struct, frozen=True):
     outcome: Outcome
     stem: str  # of its files, ready for a link
     cells: dict[str, Printed | None]  # by column heading
+    news: list[tuple[str, Passage]]
+
+
+def with_news(run: Run) -> list[Outcome]:
+    return [outcome for outcome in alerts.ranked(run.outcomes) if alerts.news(outcome.alerts)]
+
+
+def figures_of(run: Run) -> list[Figure]:
+    """All that the morning note can show."""
+    cited = (figure for o in run.outcomes for alert in alerts.news(o.alerts) for figure in alert.figures.values())
+    return [*(figure for outcome in run.outcomes for figure in outcome.figures.values()), *cited]
+
+
+def health_line(run: Run) -> str:
+    statuses = Counter("not covered" if outcome.not_covered else outcome.status for outcome in run.outcomes)
+    statuses["not covered"] += len(run.skipped)
+    stances = Counter(outcome.stance or "no call" for outcome in run.outcomes if outcome.has_note)
+    work = {"argued": statuses.pop("covered", 0), **statuses}
+    work["argued"] -= sum(o.status == "covered" and not o.stance for o in run.outcomes)
+    mix = {stance: stances[stance] for stance in ("long", "short", "pass", "no call")}
+    parts = [", ".join(f"{count} {kind}" for kind, count in counts.items() if count) for counts in (work, mix)]
+    dropped = sum(outcome.dropped for outcome in run.outcomes)
+    parts += [f"{dropped} sentence{'' if dropped == 1 else 's'} dropped", run.spent or "nothing spent"]
+    return " · ".join(filter(None, parts))
 
 
 def render_index(run: Run) -> str:
-    noted = sorted((outcome for outcome in run.outcomes if outcome.has_note), key=_rank)
-    columns = {name: head for name, head in COLUMNS.items() if any(name in o.figures for o in noted)}
-    entries = [_entry(outcome, columns) for outcome in noted]
-    without_note = [outcome for outcome in run.outcomes if not outcome.has_note]
-    failed = [outcome for outcome in without_note if not outcome.not_covered]
-    not_covered = [outcome for outcome in without_note if outcome.not_covered]
-    stances: Counter[str] = Counter(outcome.stance or "no call" for outcome in noted)
-    tally = {**stances, "failed": len(failed), "not covered": len(not_covered)}
-    shown = (cell.figure for entry in entries for cell in entry.cells.values() if cell)
-    dropped = sum(outcome.dropped for outcome in run.outcomes)
+    loud = with_news(run)
+    heard = {outcome.ticker for outcome in loud}
+    quiet = sorted((o for o in run.outcomes if o.has_note and o.ticker not in heard), key=_rank)
+    columns = {name: head for name, head in COLUMNS.items() if any(name in o.figures for o in quiet)}
+    problems = [(o.ticker, o.company, o.error, o.not_covered) for o in run.outcomes if o.error]
+    not_covered = [problem[:3] for problem in problems if problem[3]]
     return render_page(
         "index.html",
-        msgspec.json.encode(public_receipts(shown)),
+        msgspec.json.encode(public_receipts(figures_of(run))),
         run=run,
         as_of=wording.moment(run.as_of),
-        byline=f"{wording.argued_by(run.analyst)} {wording.dropped(dropped)}",
-        tally=[f"{count} {kind}" for kind, count in tally.items() if count],
+        byline=wording.argued_by(run.analyst),
+        health=health_line(run),
         headings=list(columns.values()),
-        entries=entries,
-        problems={"Failed": failed, "Not covered": not_covered},
+        loud=[_entry(outcome, {"confidence": "Confidence", "price": "Price"}) for outcome in loud],
+        quiet=[_entry(outcome, columns) for outcome in quiet],
+        problems={
+            "Failed, or without a call": [problem[:3] for problem in problems if not problem[3]],
+            "Not covered": [*not_covered, *((row.text, "", row.reason) for row in run.skipped)],
+        },
     )
 
 
@@ -63,4 +97,5 @@ def _entry(outcome: Outcome, columns: dict[str, str]) -> Entry:
         heading: printed(outcome.figures[name], heading) if name in outcome.figures else None
         for name, heading in columns.items()
     }
-    return Entry(outcome, quote(outcome.ticker, safe=""), cells)
+    news = [(HEADINGS[alert.kind], passage(alert.claim, alert)) for alert in alerts.news(outcome.alerts)]
+    return Entry(outcome, quote(outcome.ticker, safe=""), cells, news)

@@ -32,6 +32,7 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "bull": argument and {"claims": _claims(argument.bull)},
         "bear": argument and {"claims": _claims(argument.bear), "rebuttals": _claims(argument.rebuttals)},
         "dropped": argument.debate.dropped if argument else 0,
+        "changes": _claims(page.changes),
         "warnings": note.warnings,
         "figures": [
             *(row(ticker, figure) | {"name": name} for name, figure in dossier.figures.items()),

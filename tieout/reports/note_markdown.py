@@ -29,6 +29,7 @@ def _opening(page: Page) -> Blocks:
         yield escape(page.note.no_call.strip())
     for warning in page.note.warnings:
         yield f"> **Warning.** {escape(warning)}"
+    yield from _claims("## Since the last call", page.changes)
 
 
 def _call(argument: Argument) -> Blocks:

@@ -10,7 +10,7 @@ from tieout.core.note import Note, Quarter
 from tieout.core.records import Record, public_receipts
 from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
-from tieout.reports.printed import Link, Printed, day_text, event_link, printed
+from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, passage, printed
 
 # In order of preference: a bank, or a name with no prices, fills its places from further down.
 KEY_FIGURES = (
@@ -38,6 +38,7 @@ class Page(Struct, frozen=True, kw_only=True):
     note: Note
     as_of: str
     argument: Argument | None
+    changes: list[Passage]  # since the last call
     key_figures: list[Printed]
     returns: list[tuple[str, Printed]]  # by ticker
     results_span: str  # "quarter" or "year"
@@ -62,10 +63,12 @@ def lay_out(note: Note) -> Page:
     columns = ["Revenue", *note.quarters[0].margins] if note.quarters else []
     results = [_results(quarter, columns) for quarter in note.quarters]
     valuation = dcf_tables.sheets(note.debate, note.grid)
+    changes = [passage(alert.claim, alert) for alert in note.alerts if alert.kind != "first"]
     unnamed = _not_in(
         dossier,
         [
             *(argued.figures() if argued else ()),
+            *(item for change in changes for item in change.figures),
             *(total for _, total in returns),
             *(cell for sheet in valuation for cell in sheet.figures()),
             *(cell for row in results for cell in row.cells if isinstance(cell, Printed)),
@@ -77,6 +80,7 @@ def lay_out(note: Note) -> Page:
         note=note,
         as_of=wording.moment(dossier.as_of),
         argument=argued,
+        changes=changes,
         key_figures=[named[name] for name in KEY_FIGURES if name in named][:KEY_FIGURE_COUNT],
         returns=returns,
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from tieout.core import formats
+from tieout.core.alerts import Alert
 from tieout.core.debate import REFERENCE, Claim, Debate
 from tieout.core.dossier import Event
 from tieout.core.figure import Figure
@@ -65,9 +66,9 @@ def event_link(event: Event) -> Link:
     return link(f"{event.label} ({day_text(event.day)})", event.url)
 
 
-def passage(claim: Claim, debate: Debate) -> Passage:
+def passage(claim: Claim, evidence: Debate | Alert) -> Passage:
     cited: dict[str, Printed | Link] = {
-        name: event_link(debate.events[name]) if name in debate.events else printed(debate.figures[name], name)
+        name: event_link(evidence.events[name]) if name in evidence.events else printed(evidence.figures[name], name)
         for name in claim.cites
     }
     # Splitting on the pattern leaves words at the even places and names at the odd ones.

@@ -33,21 +33,18 @@ class Opened(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = ()) -> Opened:
+def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = (), *, fetch: bool = True) -> Opened:
     """The books for the workspace's instant, and for any earlier ones given.
 
     Raises SourceError if the SEC fails: stored statements could then pass for current when they are not.
     """
-    price_trouble = "" if work.settings.offline else str(refresh(work, subject) or "")
+    price_trouble = str(refresh(work, subject) or "") if fetch and not work.settings.offline else ""
     store, cik, listing = work.store, subject.cik, work.settings.listing(subject.ticker)
-    facts, filings = rows.facts(store, cik), rows.filings(store, cik)
-    reports = [f for f in filings if f.form in sec.PERIODIC_FORMS and f.has_facts and f.known_at <= work.as_of]
-    details = _details(work, cik, reports, facts, instants or [work.as_of])
+    filings = rows.filings(store, cik)
 
     @cache
-    def peers() -> list[Books]:
-        group = subjects.require(work, listing.peers) if listing.peers else []
-        return [open_books(work, peer, instants).books for peer in group if peer.cik != cik]
+    def peer_books() -> list[Books]:
+        return [open_books(work, peer, instants).books for peer in peers(work, subject)]
 
     around = Surroundings(
         benchmark=work.benchmark,
@@ -55,11 +52,17 @@ def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = 
         valuation=work.settings.valuation,
         shares_per_receipt=listing.shares_per_receipt,
         main_listing=work.prices(subject.main_ticker) if subject.main_ticker != subject.ticker else None,
-        peers=peers,
+        peers=peer_books,
     )
     company = rows.company(store, cik) or Company(cik, subject.name)
-    books = Books(company, work.prices(subject.ticker), facts, filings, details, around)
-    return Opened(books, price_trouble, tuple(_warnings(work, books, reports)))
+    details = documents(work, cik, filings, instants)
+    books = Books(company, work.prices(subject.ticker), rows.facts(store, cik), filings, details, around)
+    return Opened(books, price_trouble, (*offline_warnings(work, subject), *_lag_warnings(work, books)))
+
+
+def peers(work: Workspace, subject: Subject) -> list[Subject]:
+    listed = work.settings.listing(subject.ticker).peers
+    return [peer for peer in subjects.require(work, listed) if peer.cik != subject.cik] if listed else []
 
 
 def read_report(work: Workspace, cik: int, report: Filing) -> None:
@@ -80,17 +83,16 @@ def refresh(work: Workspace, subject: Subject) -> SourceError | None:
     return price_trouble
 
 
-def _details(
-    work: Workspace, cik: int, reports: list[Filing], facts: list[Fact], instants: Sequence[Instant]
-) -> list[Fact]:
+def documents(work: Workspace, cik: int, filings: Sequence[Filing], instants: Sequence[Instant] = ()) -> list[Fact]:
     """Companyfacts leaves out values filed by share class, and can lag. The report itself has them.
 
     Only the reports that these instants call for are used, so that figures never depend on what else is stored.
     """
-    with_eps = {fact.accession for fact in facts if fact.tag in EPS_TAGS}
-    complete = with_eps & {fact.accession for fact in facts if fact.tag in COUNT_TAGS}
-    inline = [report for report in reports if report.filed >= FIRST_INLINE_DAY]
-    counts = {bisect_right(inline, instant, key=lambda report: report.known_at) for instant in instants}
+    inline = [report for report in _reports(work, filings) if report.filed >= FIRST_INLINE_DAY]
+    tagged = rows.accessions_with(work.store, cik, EPS_TAGS | COUNT_TAGS) if inline else []
+    with_eps = {accession for accession, tag in tagged if tag in EPS_TAGS}
+    complete = with_eps & {accession for accession, tag in tagged if tag in COUNT_TAGS}
+    counts = {bisect_right(inline, instant, key=lambda report: report.known_at) for instant in instants or [work.as_of]}
     wanted = [inline[count - 1] for count in sorted(counts) if count and inline[count - 1].accession not in complete]
     if not wanted:
         return []
@@ -106,17 +108,23 @@ def _details(
     return [fact for fact in rows.details(work.store, cik) if fact.accession in accessions]
 
 
-def _warnings(work: Workspace, books: Books, reports: list[Filing]) -> list[str]:
-    found = []
-    covered = work.feed.covered(tables.FILINGS.name, books.cik)
-    if work.settings.offline and covered.through and not covered.serves(work.as_of):
-        day = formats.day(clock.day_of(covered.through))
-        found.append(f"Offline: {books.ticker}'s filings were last checked up to {day}, so later ones are missing.")
-    latest = books.calendar.latest_report(work.as_of)
-    if reports and latest and reports[-1].filed > clock.day_of(latest[0]):
-        report = reports[-1]
-        found.append(
-            f"The SEC has not yet published the figures of {books.ticker}'s {report.form} of "
-            f"{formats.day(report.filed)}, so the statements shown are older."
-        )
-    return found
+def offline_warnings(work: Workspace, subject: Subject) -> list[str]:
+    covered = work.feed.covered(tables.FILINGS.name, subject.cik)
+    if not work.settings.offline or not covered.through or covered.serves(work.as_of):
+        return []
+    day = formats.day(clock.day_of(covered.through))
+    return [f"Offline: {subject.ticker}'s filings were last checked up to {day}, so any later ones are missing."]
+
+
+def _lag_warnings(work: Workspace, books: Books) -> list[str]:
+    reports, latest = _reports(work, books.filings), books.calendar.latest_report(work.as_of)
+    if not reports or not latest or reports[-1].filed <= clock.day_of(latest[0]):
+        return []
+    return [
+        f"The SEC has not yet published the figures of {books.ticker}'s {reports[-1].form} of "
+        f"{formats.day(reports[-1].filed)}, so the statements shown are older."
+    ]
+
+
+def _reports(work: Workspace, filings: Sequence[Filing]) -> list[Filing]:
+    return [f for f in filings if f.form in sec.PERIODIC_FORMS and f.has_facts and f.known_at <= work.as_of]

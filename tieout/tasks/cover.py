@@ -1,38 +1,96 @@
-"""Covering one name: fetch, compute, argue, record and render."""
+"""Covering one name: fetch, draft, argue if something changed, record and render."""
 
 import sqlite3
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
-from tieout.core import clock, formats
+from tieout.core import clock
+from tieout.core.alerts import Alert
+from tieout.core.debate import Claim, Debate
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.note import Note, Outcome
-from tieout.reports.note import render_note
-from tieout.tasks import companies, notes, runs
+from tieout.core.watchlist import Holding
+from tieout.tasks import companies, notes, outcomes, priors, runs
+from tieout.tasks.changes import Triggers
 from tieout.tasks.subjects import Subject
+from tieout.tasks.workers import Workers
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import fmp
 from tieout.warehouse.store import calls, receipts, rows
 from tieout.warehouse.store.rows import Opinion
 
-INDEX_FIGURES = ("price", "market_cap", "pe", "revenue_growth", "operating_margin", "excess_return_3m")
-
 
 class Job:
     """What every name in a run shares. Not a dataclass, because Prefect would walk and copy one."""
 
-    def __init__(self, work: Workspace, run: str, analyst: Analyst) -> None:
-        self.work, self.run, self.analyst = work, run, analyst
+    def __init__(
+        self,
+        work: Workspace,
+        run: str,
+        analyst: Analyst,
+        holdings: Mapping[str, Holding] | None = None,
+        workers: Workers | None = None,
+        *,
+        always_argue: bool = False,
+    ) -> None:
+        self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
+        self.holdings, self.workers = holdings or {}, workers or Workers()
+
+
+class Waiting(NamedTuple):
+    """A name whose note is drafted and needs a debate."""
+
+    note: Note
+    previous: Debate | None
+    outcome: Outcome  # as it stands without one, for ranking
 
 
 def cover(job: Job, subject: Subject) -> Outcome:
-    """Never raises: one name's failure is that name's result."""
+    """The whole of one name's work. It never raises: one name's failure is that name's result."""
+    prepared = prepare(job, subject)
+    return debate(job, prepared) if isinstance(prepared, Waiting) else prepared
+
+
+def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
+    """Everything that costs nothing. A name that needs no debate is finished here."""
     try:
-        return _cover(job, subject)
+        brief = _brief(job, subject)
+        note = job.workers.draft(job.work, brief)
+        if job.always_argue and note.debate:
+            note = replace(note, debate=None, alerts=(Alert("routine", Claim("A new debate was asked for.")),))
+        if note.debate or note.no_call:
+            return _publish(job, note, None)
+        previous = brief.prior.debate if brief.prior else None
+        dossier = replace(note.dossier, prior=priors.for_reconciler(previous, note.alerts, job.analyst.name))
+        note = replace(note, dossier=dossier)
+        return Waiting(note, previous, outcomes.of(note, None, job.holdings.get(subject.ticker)))
     except Exception as error:
         return failure(subject.ticker, error, subject.name)
+
+
+def debate(job: Job, waiting: Waiting) -> Outcome:
+    note, state = waiting.note, job.work.store.state
+    try:
+        argued = argue(note.dossier, job.analyst)
+        # Receipts first, so that no recorded call can name one that the desk lacks.
+        receipts.keep(state, note.dossier.figures.values())
+        remarks = {"dropped": argued.dropped, "reasons": [alert.kind for alert in note.alerts]}
+        calls.record(state, job.run, job.analyst.fingerprint, note.dossier, argued.debate, **remarks)
+        return _publish(job, replace(note, debate=argued.debate), waiting.previous)
+    except Exception as error:
+        return _failed(waiting, error)
+
+
+def skip(job: Job, waiting: Waiting, why: str) -> Outcome:
+    """Publish the figures of a name that will not be argued, and say why not."""
+    try:
+        return replace(_publish(job, replace(waiting.note, no_call=why), None), status="failed")
+    except Exception as error:
+        return _failed(waiting, error)
 
 
 def failure(ticker: str, error: Exception, company: str = "") -> Outcome:
@@ -40,27 +98,22 @@ def failure(ticker: str, error: Exception, company: str = "") -> Outcome:
         message = f"The desk could not be written: {getattr(error, 'strerror', None) or error}."
     else:
         message = str(error) if isinstance(error, TieoutError) else f"A fault in Tieout: {error!r}"
-    return Outcome(
-        ticker=ticker, status="failed", company=company, error=message, not_covered=isinstance(error, NotCovered)
-    )
+    not_covered = isinstance(error, NotCovered)
+    return Outcome(ticker=ticker, status="failed", company=company, error=message, not_covered=not_covered)
 
 
-def _cover(job: Job, subject: Subject) -> Outcome:
-    work, state = job.work, job.work.store.state
-    opened = companies.open_books(work, subject)
-    view = opened.books.as_of(work.as_of)
-    note = notes.draft(opened, view, work.settings.benchmark, work.settings.horizon, _opinions(work, subject.ticker))
-    if work.settings.notice:
-        note = replace(note, warnings=(work.settings.notice, *note.warnings))
-    if not note.no_call:
-        argued = argue(note.dossier, job.analyst)
-        note = replace(note, debate=argued.debate)
-        calls.record(state, job.run, job.analyst.fingerprint, note.dossier, argued.debate, argued.dropped)
-    rendered = render_note(note)
-    receipts.keep(state, rendered.figures)
-    for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
-        runs.write(work, job.run, f"{subject.ticker}.{ending}", content)
-    return _outcome(note)
+def _failed(waiting: Waiting, error: Exception) -> Outcome:
+    """What changed still reaches the morning note, though the debate did not."""
+    return replace(waiting.outcome, status="failed", has_note=False, error=failure("", error).error)
+
+
+def _brief(job: Job, subject: Subject) -> notes.Brief:
+    work, settings = job.work, job.work.settings
+    price_trouble = "" if settings.offline else str(companies.refresh(work, subject) or "")
+    prior = next(iter(calls.before(work.store.state, subject.ticker, subject.cik, work.as_of, 1)), None)
+    triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life)
+    warnings = (*filter(None, [settings.notice]), *companies.offline_warnings(work, subject))
+    return notes.Brief(subject, _opinions(work, subject.ticker), prior, triggers, price_trouble, warnings)
 
 
 def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
@@ -71,22 +124,10 @@ def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
     return [opinion for opinion in rows.opinions(work.store, ticker) if opinion.known_at <= cut]
 
 
-def _outcome(note: Note) -> Outcome:
-    dossier, call = note.dossier, note.debate and note.debate.call
-    figures = {name: dossier.figures[name] for name in INDEX_FIGURES if name in dossier.figures}
-    summary = ""
-    if call and call.confidence and call.flip:
-        figures["confidence"] = call.confidence
-        moves = "rises" if call.flip.direction == "above" else "falls"
-        summary = f"Flips if {formats.in_a_sentence(dossier.figures[call.flip.name].label)} {moves}"
-    return Outcome(
-        ticker=dossier.ticker,
-        status="covered",
-        company=dossier.company,
-        stance=call.stance if call else None,
-        error=note.no_call or None,
-        has_note=True,
-        summary=(call and call.pass_reason) or summary,
-        figures=figures,
-        dropped=note.debate.dropped if note.debate else 0,
-    )
+def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
+    ticker = note.dossier.ticker
+    rendered = job.workers.render(note)
+    receipts.keep(job.work.store.state, rendered.figures)
+    for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
+        runs.write(job.work, job.run, f"{ticker}.{ending}", content)
+    return outcomes.of(note, previous, job.holdings.get(ticker))

@@ -1,15 +1,18 @@
 """From a company's books to its note, before any argument."""
 
 import re
+from typing import NamedTuple
 
 from tieout.core import formats
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.figure import Gap
 from tieout.core.note import Note
-from tieout.tasks import dossiers
-from tieout.tasks.companies import Opened
+from tieout.tasks import changes, companies, dossiers
+from tieout.tasks.subjects import Subject
+from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics import dcf
 from tieout.warehouse.metrics.view import View
+from tieout.warehouse.store.calls import Recorded
 from tieout.warehouse.store.rows import Opinion
 
 FUND_INSTRUMENTS = ("ETF", "MUTUALFUND")
@@ -17,17 +20,34 @@ FUND_CODES = ("6221", "6722", "6726")  # commodity trusts, open-end funds, close
 FUND_NAME = re.compile(r"\b(ETF|FUND|TRUST)\b", re.IGNORECASE)
 
 
-def draft(opened: Opened, view: View, benchmark: str, horizon: int, opinions: list[Opinion]) -> Note:
+class Brief(NamedTuple):
+    """What drafting a note needs, beyond the rows in the warehouse."""
+
+    subject: Subject
+    opinions: list[Opinion]
+    prior: Recorded | None
+    triggers: changes.Triggers
+    price_trouble: str
+    warnings: tuple[str, ...]
+
+
+def draft(work: Workspace, brief: Brief) -> Note:
+    """The note from stored rows alone. It has a debate only if nothing has changed and the last one is carried."""
+    opened = companies.open_books(work, brief.subject, fetch=False)
+    view = opened.books.as_of(work.as_of)
     _check_covered(view)
-    dossier = dossiers.build(view, benchmark, horizon, opinions)
+    dossier = dossiers.build(view, work.settings.benchmark, work.settings.horizon, brief.opinions)
+    no_call = _why_no_call(brief.price_trouble, view)
+    alerts = changes.since(view, dossier, brief.prior, brief.triggers)
     return Note(
         dossier=dossier,
-        debate=None,
-        no_call=_why_no_call(opened, view),
+        debate=changes.carried(view, brief.prior.debate) if brief.prior and not alerts and not no_call else None,
+        no_call=no_call,
         performance=dossiers.performance(view),
         quarters=dossiers.quarters(view),
         grid=dossier.valuation and dcf.grid(dossier.valuation),
-        warnings=opened.warnings,
+        alerts=tuple(alerts),
+        warnings=tuple(dict.fromkeys((*brief.warnings, *opened.warnings))),
     )
 
 
@@ -44,11 +64,11 @@ def _check_covered(view: View) -> None:
         )
 
 
-def _why_no_call(opened: Opened, view: View) -> str:
+def _why_no_call(price_trouble: str, view: View) -> str:
     price = view.value("price")
-    if not opened.price_trouble and not isinstance(price, Gap):
+    if not price_trouble and not isinstance(price, Gap):
         return ""
-    cause = opened.price_trouble or (isinstance(price, Gap) and f"{price.reason[0].upper()}{price.reason[1:]}.")
+    cause = price_trouble or (isinstance(price, Gap) and f"{price.reason[0].upper()}{price.reason[1:]}.")
     return (
         f"No call without current prices. {cause} "
         f"Check the ticker and the as-of date, then run `tieout fetch {view.books.ticker}` and try again."

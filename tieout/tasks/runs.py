@@ -7,7 +7,7 @@ from typing import Any
 
 from tieout.core import clock
 from tieout.core.note import Outcome, Run
-from tieout.reports.index import render_index
+from tieout.reports.index import figures_of, health_line, render_index
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import files, receipts
 
@@ -32,21 +32,22 @@ def write(work: Workspace, run: str, name: str, content: str | bytes) -> None:
 
 
 def finish(work: Workspace, run: Run) -> Summary:
-    receipts.keep(work.store.state, (figure for outcome in run.outcomes for figure in outcome.figures.values()))
+    receipts.keep(work.store.state, figures_of(run))
     write(work, run.id, "index.html", render_index(run))
     tally = {status: sum(o.status == status for o in run.outcomes) for status in ("covered", "carried", "failed")}
     sql = "UPDATE runs SET finished_at = ?, summary = ? WHERE id = ?"
-    work.store.state.query(sql, clock.now(), json.dumps(tally | {"health": run.health}), run.id)
+    work.store.state.query(sql, clock.now(), json.dumps(tally | {"health": [health_line(run), *run.health]}), run.id)
     return {
         "run": run.id,
         "as_of": clock.iso(run.as_of),
         "index": str(folder(work, run.id) / "index.html"),
         "notes": [_line(folder(work, run.id), outcome) for outcome in run.outcomes],
-        "health": list(run.health),
+        "health": [health_line(run), *run.health],
     }
 
 
 def _line(reports: Path, outcome: Outcome) -> Summary:
     paths = {key: str(reports / f"{outcome.ticker}.{end}") if outcome.has_note else None for key, end in FILES.items()}
+    changes = [{"kind": a.kind, "text": a.claim.spelled(a.figures, a.events)} for a in outcome.alerts]
     head = {"ticker": outcome.ticker, "status": outcome.status, "stance": outcome.stance}
-    return head | paths | {"error": outcome.error, "not_covered": outcome.not_covered}
+    return head | paths | {"error": outcome.error, "not_covered": outcome.not_covered, "changes": changes}

@@ -39,13 +39,14 @@ class Recorded(NamedTuple):
 COLUMNS = ", ".join(Entry._fields)
 
 
-def record(state: State, run: str, setup: str, dossier: Dossier, debate: Debate, dropped: object) -> None:
+def record(state: State, run: str, setup: str, dossier: Dossier, debate: Debate, **remarks: object) -> None:
+    """`remarks` are kept beside the debate, such as what the gate dropped."""
     call = debate.call
     content = {
         "debate": debate_records.flatten(debate),
         "receipts": records.public_receipts(debate_records.figures_of(debate)),
         "seen": {name: figure.id for name, figure in dossier.figures.items()},
-        "dropped": dropped,
+        **remarks,
     }
     entry = Entry(
         run=run,
@@ -78,12 +79,11 @@ def append(state: State, entries: list[Entry]) -> int:
     return added
 
 
-def latest_before(state: State, ticker: str, cik: int, as_of: Instant) -> Recorded | None:
-    """The desk's own last call on a name, from strictly before an instant."""
+def before(state: State, ticker: str, cik: int, as_of: Instant, most: int) -> list[Recorded]:
+    """The desk's own calls on a name from strictly before an instant, newest first."""
     sql = f"SELECT {COLUMNS} FROM calls WHERE ticker = ? AND cik = ? AND as_of < ? AND setup != ''"
-    for row in state.query(f"{sql} ORDER BY as_of DESC, number DESC LIMIT 1", ticker, cik, as_of):
-        return opened(Entry(*row))
-    return None
+    found = state.query(f"{sql} ORDER BY as_of DESC, number DESC LIMIT ?", ticker, cik, as_of, most)
+    return [opened(Entry(*row)) for row in found]
 
 
 def opened(entry: Entry) -> Recorded:

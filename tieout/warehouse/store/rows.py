@@ -1,5 +1,6 @@
 """Stored rows in memory, one read a table. `metrics.books` alone decides which of them an instant may see."""
 
+from collections.abc import Collection
 from datetime import date
 from itertools import starmap
 from typing import NamedTuple
@@ -102,6 +103,11 @@ FACT_COLUMNS = f"tag, unit, period_start, period_end, value, accession, form, {K
 
 def facts(store: Store, cik: int) -> list[Fact]:
     return list(starmap(Fact, store.select(tables.FACTS, cik, FACT_COLUMNS)))
+
+
+def accessions_with(store: Store, cik: int, tags: Collection[str]) -> list[tuple[str, str]]:
+    """Which filings have a fact under which of these tags."""
+    return store.select(tables.FACTS, cik, "DISTINCT accession, tag", f"WHERE tag IN ({', '.join(map(literal, tags))})")
 
 
 def details(store: Store, cik: int) -> list[Fact]:

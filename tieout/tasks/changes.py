@@ -1,0 +1,153 @@
+"""What has happened to a name since the desk's last call on it. Any of it is a reason to argue again."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tieout.core import clock, formats, units
+from tieout.core.alerts import Alert
+from tieout.core.debate import Claim, Debate, Flip
+from tieout.core.dossier import Dossier
+from tieout.core.figure import Figure, Value
+from tieout.core.period import Period
+from tieout.tasks import dossiers, events
+from tieout.warehouse.metrics import market
+from tieout.warehouse.metrics.maths import Window
+from tieout.warehouse.metrics.view import View
+from tieout.warehouse.store.calls import Recorded
+
+FEWEST_SESSIONS = 20  # from which to judge what is usual for a name
+MOST_FILINGS = 4
+# Not per share, so a split leaves their receipts as they were.
+STATEMENT_FIGURES = ("revenue", "net_income", "total_assets")
+
+
+class Triggers(NamedTuple):
+    setup: str  # tonight's model, SOUL.md, skill and prompts, hashed
+    move_sigmas: float
+    call_life: int  # sessions
+
+
+def since(view: View, dossier: Dossier, prior: Recorded | None, triggers: Triggers) -> list[Alert]:
+    if not prior:
+        return [Alert("first", Claim("This is the desk's first call on the name."))]
+    return [
+        *_tripped(view, prior.debate),
+        *_filed(view, dossier, prior),
+        *_moved(view, prior.debate, triggers.move_sigmas),
+        *_outdated(view, dossier, prior, triggers),
+    ]
+
+
+def carried(view: View, debate: Debate) -> Debate:
+    """The earlier debate, with its threshold on today's share basis."""
+    flip = debate.call.flip
+    if not flip or not (threshold := _threshold(view, debate, flip)) or threshold.id == flip.threshold.id:
+        return debate
+    moved = threshold.named(flip.threshold.label, metric=flip.threshold.metric).noting("Adjusted for a later split.")
+    return replace(debate, call=replace(debate.call, flip=replace(flip, threshold=moved)))
+
+
+def _threshold(view: View, debate: Debate, flip: Flip) -> Value:
+    threshold: Value = flip.threshold
+    if flip.name == "price":
+        # A spin-off lowers the price as a split does, though it leaves the share count alone.
+        prices = view.books.prices
+        for split in prices.splits:
+            if debate.as_of < split.known_at <= view.as_of:
+                threshold = threshold / prices.action_figure(split)
+    elif flip.threshold.unit == units.SHARES or flip.threshold.unit.endswith(units.PER_SHARE):
+        threshold = view.statements.rebased(threshold, debate.as_of)
+    return threshold
+
+
+def _tripped(view: View, debate: Debate) -> Iterator[Alert]:
+    """No flip is true when it is set, so being past it now is a crossing. The new call then replaces it."""
+    if not (flip := debate.call.flip):
+        return
+    now, threshold = dossiers.value_of(view, flip.name), _threshold(view, debate, flip)
+    label = formats.in_a_sentence(debate.figures[flip.name].label)
+    if not now or not threshold:
+        yield Alert("routine", Claim(f"The flip on {label} can no longer be watched."))
+    elif now.value > threshold.value if flip.direction == "above" else now.value < threshold.value:
+        text = f"The flip set on {_day(debate)} tripped: {label} is {{{{now}}}}, {flip.direction} {{{{threshold}}}}."
+        named = threshold.named(flip.threshold.label, metric=flip.threshold.metric)
+        yield Alert("flip", Claim(text), {"now": now, "threshold": named})
+
+
+def _filed(view: View, dossier: Dossier, prior: Recorded) -> Iterator[Alert]:
+    fresh = sorted(
+        (filing for filing in view.filings() if filing.known_at > prior.debate.as_of),
+        key=lambda filing: (filing.filed, filing.accession),
+    )
+    found = [
+        events.as_event(dossier.cik, f, label) for f in fresh if (label := events.describe(f, events.MATERIAL_ITEMS))
+    ]
+    if found:
+        named = {f"filing.{number}": event for number, event in enumerate(found[-MOST_FILINGS:])}
+        listed = "; ".join(f"{{{{{name}}}}}" for name in named)
+        yield Alert(
+            "filing", Claim(f"Filed: {listed}{'; and others' if len(found) > len(named) else ''}."), events=named
+        )
+    elif any(
+        name in dossier.figures and dossier.figures[name].id != prior.seen.get(name) for name in STATEMENT_FIGURES
+    ):
+        yield Alert("filing", Claim("New statement figures have been published since the last call."))
+
+
+def _moved(view: View, debate: Debate, sigmas: float) -> Iterator[Alert]:
+    """An excess return, in any one session since the call or over all of them, beyond what is usual for the name."""
+    own, benchmark = view.books.prices, view.books.around.benchmark()
+    sessions = own.count(view.as_of) - own.count(debate.as_of)
+    history = min(market.YEAR, own.count(debate.as_of) - 1)
+    if not benchmark or sessions < 1 or history < FEWEST_SESSIONS:
+        return
+    period = own.last_sessions(history + sessions, view.as_of)
+    ours, theirs = own.window(period, view.as_of), benchmark.window(period, view.as_of)
+    if not ours or not theirs:
+        return
+    days = ours[1].days
+    excess = _daily_excess(ours[1], theirs[1])
+    before = [gap for day, gap in excess.items() if day <= days[history]]
+    if len(before) < FEWEST_SESSIONS:
+        return
+    usual = sigmas * math.sqrt(statistics.covariance(before, before))
+    at = max(range(history + 1, len(days)), key=lambda at: abs(excess.get(days[at], 0)))
+    if abs(excess.get(days[at], 0)) > usual and (move := _excess(view, Period(days[at - 1], days[at]))):
+        text = f"Large move on {formats.day(days[at])}: {{{{move}}}} against {benchmark.ticker}."
+        yield Alert("move", Claim(text), {"move": move})
+    elif (move := _excess(view, Period(days[history], days[-1]))) and abs(move.value) > usual * math.sqrt(sessions):
+        text = f"Large move since the call of {_day(debate)}: {{{{move}}}} against {benchmark.ticker}."
+        yield Alert("move", Claim(text), {"move": move})
+
+
+def _daily_excess(own: Window, benchmark: Window) -> dict[date, float]:
+    theirs = dict(zip(pairwise(benchmark.days), benchmark.gains, strict=True))
+    steps = zip(pairwise(own.days), own.gains, strict=True)
+    return {step[1]: gain - theirs[step] for step, gain in steps if step in theirs}
+
+
+def _excess(view: View, period: Period) -> Figure | None:
+    own, theirs = (
+        prices.measure("total_return", units.RATIO, period, view.as_of).named(f"{prices.ticker} total return")
+        for prices in (view.books.prices, view.books.around.benchmark())
+        if prices
+    )
+    return (own - theirs).named("Return less the benchmark's", metric="excess_return", unit=units.POINTS) or None
+
+
+def _outdated(view: View, dossier: Dossier, prior: Recorded, triggers: Triggers) -> Iterator[Alert]:
+    entry, prices = prior.entry, view.books.prices
+    if (entry.setup, entry.horizon, entry.benchmark) != (triggers.setup, dossier.horizon, dossier.benchmark):
+        yield Alert("routine", Claim("The model, SOUL.md, a skill, the horizon or the benchmark has changed."))
+    if prices.count(view.as_of) - prices.count(entry.as_of) > triggers.call_life:
+        yield Alert("routine", Claim(f"The call of {_day(prior.debate)} was due for review."))
+
+
+def _day(debate: Debate) -> str:
+    return formats.day(clock.day_of(debate.as_of))

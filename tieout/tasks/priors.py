@@ -1,0 +1,23 @@
+"""What the reconciler is told of its own previous call."""
+
+from collections.abc import Sequence
+
+from tieout.core import clock, formats
+from tieout.core.alerts import Alert
+from tieout.core.debate import Debate
+from tieout.core.dossier import Prior
+
+
+def for_reconciler(previous: Debate | None, alerts: Sequence[Alert], analyst: str) -> Prior | None:
+    """Another analyst's call is not its prior."""
+    if not previous or previous.analyst != analyst:
+        return None
+    call = previous.call
+    words = [f"{call.stance} ({call.pass_reason})." if call.pass_reason else f"{call.stance}."]
+    if call.confidence:
+        words.append(f"Confidence {formats.show(call.confidence)}.")
+    words += (claim.spelled(previous.figures, previous.events) for claim in call.thesis[:1])
+    if flip := call.flip:
+        words.append(f"Flip: {flip.name} {flip.direction} {formats.show(flip.threshold)}, on that day's share basis.")
+    changes = tuple(alert.claim.spelled(alert.figures, alert.events) for alert in alerts)
+    return Prior(clock.day_of(previous.as_of), " ".join(words), changes)
