@@ -12,7 +12,7 @@ from tieout.core import clock, records
 from tieout.core.clock import Instant, When
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings
-from tieout.tasks import lookups
+from tieout.tasks import lookups, restatements, screen, segments, sql, statements
 from tieout.tasks.workspace import Workspace
 
 Names = str | Iterable[str]
@@ -51,6 +51,49 @@ class Desk:
         with self._open(clock.now()) as work:
             return records.nested_receipt(lookups.receipt(work, receipt_id))
 
+    def statements(self, ticker: str, span: str = "year", periods: int = 5, as_of: When = None) -> pd.DataFrame:
+        """The three statements in figure rows, each with its `statement`."""
+        with self._open(clock.as_of(as_of)) as work:
+            return _frame(statements.rows(work, ticker, span, periods), "statement")
+
+    def restatements(self, tickers: Names, as_of: When = None) -> pd.DataFrame:
+        """Filed values that a later filing changed: `old`, `new` and `change`, each with its receipt."""
+        with self._open(clock.as_of(as_of)) as work:
+            found = restatements.rows(work, _listed(tickers))
+        return pd.DataFrame(map(restatements.flat, found), columns=restatements.FLAT_COLUMNS)
+
+    def segments(self, ticker: str, as_of: When = None) -> pd.DataFrame:
+        """Revenue by segment, product and geography in figure rows, each with its `view` and `role`."""
+        with self._open(clock.as_of(as_of)) as work:
+            return _frame(segments.rows(work, ticker), "view", "role")
+
+    def screen(
+        self,
+        tickers: Names = (),
+        where: Names = (),
+        metrics: Names = (),
+        span: str = "ttm",
+        as_of: When = None,
+        sort: str | None = None,
+    ) -> pd.DataFrame:
+        """A row a name: its `result` and `reasons`, and each metric's value and receipt."""
+        with self._open(clock.as_of(as_of)) as work:
+            found = screen.screen(work, _listed(tickers), _listed(where), _listed(metrics), span, sort)
+        return pd.DataFrame(map(screen.flat, found)).astype(dict.fromkeys(screen.columns(found[0]), float))
+
+    def sql(self, query: str, as_of: When = None) -> pd.DataFrame:
+        """One read-only query over the warehouse as it was known at `as_of`. It fetches nothing."""
+        with self._open(clock.as_of(as_of)) as work:
+            answer = sql.query(work.store, query, work.as_of)
+        return pd.DataFrame(answer.rows, columns=answer.columns)
+
+    def export(self, ticker: str, path: str | Path | None = None, as_of: When = None) -> Path:
+        """Write the company's Excel workbook, and give its path."""
+        from tieout.tasks.export import export
+
+        with self._open(clock.as_of(as_of)) as work:
+            return export(work, ticker, Path(path) if path else None)
+
     @contextmanager
     def _open(self, as_of: Instant) -> Iterator[Workspace]:
         with Workspace(self.settings, as_of) as work:
@@ -63,5 +106,5 @@ def _listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
-def _frame(rows: list[records.Record]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=records.ROW_COLUMNS).astype({"value": float})
+def _frame(rows: list[records.Record], *more: str) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=[*records.ROW_COLUMNS, *more]).astype({"value": float})

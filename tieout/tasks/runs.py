@@ -8,6 +8,7 @@ from typing import Any
 from tieout.core import clock
 from tieout.core.note import Outcome, Run
 from tieout.reports.index import figures_of, health_line, render_index
+from tieout.tasks.verify import layout
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import files, receipts
 
@@ -29,6 +30,8 @@ def folder(work: Workspace, run: str) -> Path:
 def write(work: Workspace, run: str, name: str, content: str | bytes) -> None:
     # A report can be made again from the desk, so it is not worth a wait for the disk.
     files.write(folder(work, run) / name, content.encode() if isinstance(content, str) else content, durable=False)
+    if isinstance(content, str):
+        layout.remember(work.store.state, name, content)
 
 
 def finish(work: Workspace, run: Run) -> Summary:

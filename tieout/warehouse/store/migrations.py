@@ -22,6 +22,9 @@ MIGRATIONS: tuple[str, ...] = (
         UNIQUE (ticker, as_of, analyst, prompt_hash)
     );
     """,
+    """
+    CREATE TABLE layouts (ids TEXT NOT NULL, hash TEXT NOT NULL, layout BLOB NOT NULL, UNIQUE (ids, hash));
+    """,
 )
 
 FORMAT_VERSION = len(MIGRATIONS)

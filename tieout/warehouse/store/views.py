@@ -1,12 +1,14 @@
 """warehouse.duckdb: views and as-of macros over the Parquet files, for the user's own SQL."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import duckdb
 
+from tieout.core.clock import Instant
 from tieout.warehouse.store import files
 from tieout.warehouse.store.store import NO_DOWNLOADS, Store, glob_safe, literal
-from tieout.warehouse.store.tables import MACRO, QUARANTINE, TABLES, Table
+from tieout.warehouse.store.tables import MACRO, TABLES, Table
 
 # A day means its end in New York, as everywhere else. Anything longer is an exact timestamp.
 INSTANT = """
@@ -14,6 +16,7 @@ INSTANT = """
     THEN timezone('America/New_York', t::VARCHAR::DATE + TIME '23:59:59') ELSE t::VARCHAR::TIMESTAMPTZ END
 """
 UNDATED = ("tickers", "companies")
+MACROS = tuple(f"{table.name}_as_of" for table in TABLES)
 
 
 def source(store: Store, table: Table) -> str:
@@ -41,27 +44,43 @@ def as_of(table: Table, rows: str, instant: str) -> str:
     return f"{known} ORDER BY {key}, known_at DESC"
 
 
+def cut_to(store: Store, instant: Instant) -> Iterator[str]:
+    """Statements that define each table as it was known at an instant. No macro can look past it."""
+    yield INSTANT
+    cut = f"to_timestamp({instant})"
+    for table in TABLES:
+        rows = f"({source(store, table)})"
+        yield f"CREATE VIEW {table.name} AS {as_of(table, rows, cut)}"
+        yield f"CREATE MACRO {table.name}_as_of(t) AS TABLE {as_of(table, rows, f'least(instant(t), {cut})')}"
+
+
+def folders(store: Store) -> list[str]:
+    """The warehouse's folder, as it is and as the views' patterns spell it."""
+    folder = store.folder / "warehouse"
+    return list(dict.fromkeys((str(folder), glob_safe(folder))))
+
+
 def publish(store: Store) -> None:
     """Write the file anew and rename it into place, so a notebook that holds the old one blocks nothing."""
-    path = store.folder / "warehouse.duckdb"
+    path, script = store.folder / "warehouse.duckdb", _script(store)
     # Windows will not replace an open file. Its views still work, and the next run tries again.
-    with suppress(PermissionError):
+    # A damaged Parquet file is reported by the command that reads it, not by every command's exit.
+    with suppress(PermissionError, duckdb.Error):
         with files.replacing(path, durable=False) as scratch, duckdb.connect(scratch, config={**NO_DOWNLOADS}) as sql:
-            sql.execute(INSTANT)
-            for table in TABLES:
-                sql.execute(f"CREATE VIEW {table.name} AS {source(store, table)}")
-                if table is not QUARANTINE:
-                    sql.execute(f"CREATE MACRO {table.name}_as_of(t) AS TABLE {as_of(table, table.name, 'instant(t)')}")
-        store.lock("views").write_text(_layout(store), encoding="utf-8")
+            sql.execute(script)
+        store.lock("views").write_text(script, encoding="utf-8")
 
 
 def is_current(store: Store) -> bool:
     """The views name absolute paths, so a moved desk needs new ones, as does a table's first file."""
     marker = store.lock("views")
     published = marker.exists() and (store.folder / "warehouse.duckdb").exists()
-    return published and marker.read_text(encoding="utf-8") == _layout(store)
+    return published and marker.read_text(encoding="utf-8") == _script(store)
 
 
-def _layout(store: Store) -> str:
-    filled = (table.name for table in TABLES if next(store.path(table, "").parent.glob("*.parquet"), None))
-    return " ".join((str(store.folder), *filled))
+def _script(store: Store) -> str:
+    statements = [INSTANT]
+    for table in TABLES:
+        statements.append(f"CREATE VIEW {table.name} AS {source(store, table)}")
+        statements.append(f"CREATE MACRO {table.name}_as_of(t) AS TABLE {as_of(table, table.name, 'instant(t)')}")
+    return ";\n".join(statements)

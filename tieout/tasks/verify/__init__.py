@@ -1,0 +1,1 @@
+"""`tieout verify`: recomputing a finished report from the replies that the services sent."""

@@ -1,0 +1,209 @@
+"""Reported figures, found again in the raw bodies.
+
+The warehouse serves only as an index: it says which body to open, and when a vendor's reply was fetched.
+Every value comes from parsing that body again.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from functools import cache, cached_property
+from typing import Any, NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from tieout.core import clock
+from tieout.core.clock import Instant
+from tieout.core.figure import Figure
+from tieout.core.period import Period
+from tieout.core.receipt import Reported
+from tieout.warehouse.documents import stored
+from tieout.warehouse.metrics import evidence
+from tieout.warehouse.metrics.macro import Macro
+from tieout.warehouse.metrics.maths import Window
+from tieout.warehouse.metrics.prices import WINDOW_FIELD, Prices
+from tieout.warehouse.sources import fmp, fred, sec_facts, sec_filings, yahoo
+from tieout.warehouse.store import rows
+from tieout.warehouse.store.rows import Action, Bar, Fact, Filing, Observation, Quote
+from tieout.warehouse.store.store import Store
+from tieout.warehouse.store.tables import ACTIONS, BARS, DETAILS, FACTS, FILINGS, MACRO, OPINIONS, Columns
+
+Load = Callable[[str], bytes]
+
+
+class Original(NamedTuple):
+    """A figure as its body gives it."""
+
+    figure: Figure
+    window: Window | None = None
+    undated: bool = False
+
+
+class Source(Protocol):
+    """One subject's bodies. Each is parsed once, and is forgotten with this object."""
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        """Every version of the fact that the receipt points to, the likeliest first."""
+
+
+class Filed:
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        self._store, self._cik, self._load = store, int(subject), load
+        self._tags = frozenset(receipt.field.partition(" ")[0] for receipt in wanted)
+        self._values: dict[str, dict[tuple[Any, ...], tuple[float, str, date]]] = {}
+        self._indexes: dict[str, dict[str, Filing]] = {}
+        self._listed_in = dict(store.select(FILINGS, self._cik, "accession, body"))
+        self._rows: dict[tuple[str, str, Period | None], list[tuple[Fact, bool]]] = defaultdict(list)
+        for in_document, facts in enumerate((rows.facts(store, self._cik), rows.details(store, self._cik))):
+            for fact in facts:
+                if fact.tag in self._tags:
+                    key = (fact.accession, evidence.field_of(fact), Period(fact.start, fact.end))
+                    self._rows[key].append((fact, bool(in_document)))
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        for row, in_document in self._rows[receipt.accession, receipt.field, figure.period]:
+            filing = self._filing(row.accession)
+            values = self._parsed(row.body, filing if in_document else None)
+            if found := values.get((row.tag, row.unit, row.start, row.end, row.accession, row.dimensions)):
+                value, form, filed = found
+                public = filing.known_at if filing else clock.end_of(filed)
+                fact = replace(row, value=value, form=form, known_at=max(public, row.known_at))
+                yield Original(evidence.filed_figure(self._cik, fact))
+
+    def _filing(self, accession: str) -> Filing | None:
+        if not (name := self._listed_in.get(accession)):
+            return None
+        if name not in self._indexes:
+            body = self._load(name)
+            is_first = b'"filings"' in body  # older pages hold only the index
+            parsed = sec_filings.rows(sec_filings.read(body, self._cik)) if is_first else sec_filings.parse_page(body)
+            listed = _cells(parsed[FILINGS.name], *Filing._fields)
+            self._indexes[name] = {cells[0]: Filing(*cells) for cells in listed}
+        return self._indexes[name].get(accession)
+
+    def _parsed(self, name: str, document_of: Filing | None) -> dict[tuple[Any, ...], tuple[float, str, date]]:
+        if name not in self._values:
+            if document_of:
+                found = stored.parse(self._load(name), document_of, self._tags)[DETAILS.name]
+            else:
+                found = sec_facts.parse(self._load(name), self._cik, self._tags, {})[FACTS.name]
+                found["dimensions"] = [""] * len(found["tag"])
+            keys, values = _cells(found, *DETAILS.key), _cells(found, "value", "form", "filed")
+            self._values[name] = dict(zip(keys, values, strict=True))
+        return self._values[name]
+
+
+class Traded:
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        self._store, self._ticker, self._load = store, subject, load
+        self._charts: dict[str, tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]] = {}
+
+    @cached_property
+    def _bars(self) -> list[Bar]:
+        return rows.bars(self._store, self._ticker)
+
+    @cached_property
+    def _actions(self) -> list[Action]:
+        return rows.actions(self._store, self._ticker)
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        if not (period := figure.period):
+            return
+        first, last = period.start or period.end, period.end
+        bars = [self._bar(row) for row in self._bars if first <= row.day <= last]
+        actions = [self._action(row) for row in self._actions if first <= row.day <= last]
+        sound_bars, sound_actions = list(filter(None, bars)), list(filter(None, actions))
+        bodies = [*(bar.body for bar in sound_bars), *(action.body for action in sound_actions)]
+        if not bodies:
+            return
+        quote = self._chart(bodies[0])[2]
+        if receipt.field == WINDOW_FIELD and period.start:
+            yield from self._windows(period, sound_bars, sound_actions, quote, (receipt.known_at, as_of))
+        elif receipt.field == "close":
+            closes = (Prices(self._ticker, [bar], [], quote).close_on(last, bar.known_at) for bar in sound_bars)
+            yield from map(Original, filter(None, closes))
+        else:
+            prices = Prices(self._ticker, [], [], quote)
+            yield from (Original(prices.action_figure(row)) for row in sound_actions if row.kind == receipt.field)
+
+    def _windows(
+        self, period: Period, bars: list[Bar], actions: list[Action], quote: Quote, instants: Sequence[Instant]
+    ) -> Iterator[Original]:
+        """Yahoo may list a dividend only in a later reply, so a report from before that reply lacks it."""
+        charts = {bar.body for bar in bars}
+        indexed = {(action.day, action.kind) for action in actions}
+        unindexed = [a for name in charts for key, a in self._chart(name)[1].items() if key not in indexed and a.value]
+        for events in (actions, [action for action in actions if action.body in charts]):
+            for instant in instants:
+                if found := Prices(self._ticker, bars, [*events, *unindexed], quote).window(period, instant):
+                    yield Original(*found)
+
+    def _bar(self, row: Bar) -> Bar | None:
+        bar = self._chart(row.body)[0].get(row.day)
+        return bar and replace(bar, known_at=max(bar.known_at, row.known_at))
+
+    def _action(self, row: Action) -> Action | None:
+        action = self._chart(row.body)[1].get((row.day, row.kind))
+        return action and action._replace(known_at=max(action.known_at, row.known_at))
+
+    def _chart(self, name: str) -> tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]:
+        if name not in self._charts:
+            parsed = yahoo.parse(self._load(name), self._ticker, clock.now())
+            bars = _cells(parsed[BARS.name], "day", "open", "close", "known_at", "source")
+            actions = _cells(parsed[ACTIONS.name], "day", "kind", "value", "known_at", "source")
+            self._charts[name] = (
+                {day: Bar(day, opened, close, at, source, name) for day, opened, close, at, source in bars},
+                {(day, kind): Action(day, kind, value, at, source, name) for day, kind, value, at, source in actions},
+                Quote(
+                    next(iter(parsed[BARS.name]["currency"]), None) or rows.quote(self._store, self._ticker).currency
+                ),
+            )
+        return self._charts[name]
+
+
+class Published:
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        self._store, self._series, self._load = store, subject, load
+        self._vintage = cache(self._read)
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        if not (period := figure.period):
+            return
+        day, columns = period.start or period.end, f"vintage, body, {rows.KNOWN_AT}"
+        indexed = self._store.select(MACRO, self._series, columns, f"WHERE day = '{day}' ORDER BY vintage DESC")
+        for vintage, body, known_at in sorted(indexed, key=lambda row: (row[2] != receipt.known_at, row[2] > as_of)):
+            if found := self._vintage(body, vintage).get(day):
+                yield Original(replace(found, receipt=replace(found.receipt, known_at=max(found.known_at, known_at))))
+
+    def _read(self, name: str, vintage: date) -> dict[date, Figure]:
+        parsed = fred.parse(self._load(name), self._series, vintage)[MACRO.name]
+        cells = _cells(parsed, "day", "value", "dated", "known_at")
+        observations = [Observation(day, value, dated, at, name) for day, value, dated, at in cells if day]
+        history = Macro(lambda *_: observations).history(self._series, clock.end_of(vintage))
+        return {value.period.start or value.period.end: value for value in history if value and value.period}
+
+
+class Opined:
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        self._ticker, self._rows = subject, rows.opinions(store, subject)
+        self._parsed = cache(lambda name: fmp.parse(load(name))[OPINIONS.name])
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        for row in self._rows:
+            if figure.period and (row.metric, row.end) == (receipt.field, figure.period.end):
+                found = Reported(fmp.SOURCE, self._ticker, row.metric, fmp.page_url(self._ticker), row.known_at)
+                for *key, value, unit in _cells(self._parsed(row.body), "metric", "period_end", "value", "unit"):
+                    if key == [row.metric, row.end]:
+                        yield Original(Figure(value, unit, figure.period, found), undated=True)
+
+
+SOURCES: dict[str, Callable[[Store, str, Load, Sequence[Reported]], Source]] = {
+    evidence.SOURCE: Filed,
+    yahoo.SOURCE: Traded,
+    fred.SOURCE: Published,
+    fmp.SOURCE: Opined,
+}
+
+
+def _cells(columns: Columns, *names: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(columns[name] for name in names), strict=True)

@@ -1,0 +1,83 @@
+"""What a report states, against the receipts that it cites."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tieout.core import formats, records
+from tieout.core.records import Record
+from tieout.tasks.verify.formulas import Receipts
+
+Finding = tuple[str, str]  # a receipt id, and what is wrong with its use; empty if nothing is
+
+ROW_FIELDS = ("value", "unit", "period_start", "period_end", "accessions")
+LIKE_A_FIGURE = re.compile(r"\$\d[\d,.]*\w?|\d[\d,.]*(?:%|x\b| pts\b)")
+NO_RECEIPT = "It is shown, but has no receipt."
+
+
+def in_text(shown: Iterable[tuple[str, str]], receipts: Receipts) -> Iterator[Finding]:
+    for receipt_id, text in shown:
+        figure = receipts.sound.get(receipt_id)
+        if figure and text != formats.show(figure):
+            yield receipt_id, f"The page shows {text[:40]}, and its receipt gives {formats.show(figure)}."
+        else:
+            yield _cited(receipt_id, receipts)
+
+
+def in_json(node: Any, receipts: Receipts) -> Iterator[Finding]:
+    """Figure rows, claims, and any `NAME` beside a `NAME_receipt`, wherever in the document they are."""
+    if isinstance(node, list):
+        for item in node:
+            yield from in_json(item, receipts)
+    elif isinstance(node, dict):
+        if node.keys() >= {"receipt", "value"} or node.keys() >= {"metric", "value"}:
+            yield from _row(node, receipts)
+        elif "text" in node and isinstance(node.get("receipts"), list):
+            yield from _claim(str(node["text"]), list(map(str, node["receipts"])), receipts)
+        for name, item in node.items():
+            if name.endswith("_receipt"):
+                yield from _value(node, name.removesuffix("_receipt"), receipts)
+            elif name != "receipts":
+                yield from in_json(item, receipts)
+
+
+def _cited(receipt_id: str, receipts: Receipts) -> Finding:
+    return receipt_id, "" if receipt_id in receipts.given else NO_RECEIPT
+
+
+def _row(row: Record, receipts: Receipts) -> Iterator[Finding]:
+    if row.get("receipt") is None and row["value"] is None:
+        return
+    yield _cited(receipt_id := str(row.get("receipt")), receipts)
+    if figure := receipts.sound.get(receipt_id):
+        expected = records.row("", figure)
+        # A macro value or an assumption keeps its id from day to day, and a carried note holds two days'.
+        is_filed = all(getattr(leaf.receipt, "accession", "") for leaf in figure.leaves)
+        for field in (*ROW_FIELDS, *(["known_at"] if is_filed else [])):
+            if row.get(field) != expected[field]:
+                yield receipt_id, f"Its row has {field} {row.get(field)!r}, and its receipt gives {expected[field]!r}."
+
+
+def _value(node: Record, name: str, receipts: Receipts) -> Iterator[Finding]:
+    if node[f"{name}_receipt"] is None and node.get(name) is None:
+        return
+    yield _cited(receipt_id := str(node[f"{name}_receipt"]), receipts)
+    if (figure := receipts.sound.get(receipt_id)) and node.get(name, figure.value) != figure.value:
+        yield receipt_id, f"The {name} is given as {node[name]!r}, and its receipt gives {figure.value!r}."
+
+
+def _claim(text: str, cited: list[str], receipts: Receipts) -> Iterator[Finding]:
+    yield from (_cited(receipt_id, receipts) for receipt_id in cited)
+    if any(receipt_id not in receipts.sound for receipt_id in cited):
+        return
+    rest, complete = text, True
+    for receipt_id in cited:
+        value = formats.show(receipts.sound[receipt_id])
+        # Not as part of another number, nor with a sign added. A hyphen after a word is no sign.
+        alone = re.compile(rf"(?<![\d$])(?<!\d[.,])(?<!\s-)(?<!^-){re.escape(value)}(?![.,]?\d)")
+        rest = alone.sub(" ", rest)
+        if not alone.search(text):
+            complete = False
+            yield receipt_id, f"Its receipt gives {value}, which is not in the claim that cites it: {text[:160]!r}."
+    if complete and (stray := LIKE_A_FIGURE.search(rest)):
+        yield "", f"{stray[0]} has no receipt in the claim {text[:160]!r}."
