@@ -98,6 +98,23 @@ def open_desk(environment):
         work.feed.close()
 
 
+@pytest.fixture
+def no_pauses(monkeypatch):
+    """Retries follow at once, in this process."""
+    monkeypatch.setattr("tieout.warehouse.sources.client.FIRST_PAUSE", 0)
+
+
+@pytest.fixture
+def travel(server, monkeypatch):
+    """`travel(day, 18)` makes it 18:00 in New York on that day, for this process and for `server`."""
+
+    def travel(day, hour, minute=0):
+        server.today = day
+        monkeypatch.setattr(clock, "now", lambda: clock.at(day, hour, minute))
+
+    return travel
+
+
 @pytest.fixture(scope="session")
 def prefect():
     """One temporary server for all flows. Its value is the API's address."""

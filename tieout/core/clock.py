@@ -51,7 +51,7 @@ def as_of(when: When) -> Instant:
     if when is None:
         return present
     moment = _parse(when) if isinstance(when, str) else when
-    if not isinstance(moment, date) or moment.year < EARLIEST_YEAR:
+    if not (isinstance(moment, date) and moment.year >= EARLIEST_YEAR):  # pandas' NaT has NaN for a year
         raise BadInput(f"The as-of date {when} is not a date from {EARLIEST_YEAR} on.")
     if isinstance(moment, datetime) and moment.tzinfo is None:
         if moment.time() != clock_time(0) or isinstance(when, str):

@@ -1,7 +1,7 @@
 """Settings, from arguments, then the environment, then `.env`, then the desk's config.toml."""
 
 import tomllib
-from datetime import time
+from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     sweep_at: time = time(22, 30)  # in New York, after EDGAR has closed
     notify: SecretStr | None = None  # Apprise addresses, which hold passwords and tokens
     dask_scheduler: str | None = None
+    cutoffs: dict[str, date] = {}  # the last day that each model may know of
 
     model: str = "rules"
     base_url: WebAddress | None = None
@@ -106,16 +107,14 @@ class Settings(BaseSettings):
             saved = cls._saved(chosen.desk / "config.toml")
             if not saved:
                 return chosen
-            return cls(**saved | {name: getattr(chosen, name) for name in chosen.model_fields_set})
+            return cls(**_overlaid(saved, chosen.model_dump(exclude_unset=True)))
         except ValidationError as error:
             problem = error.errors()[0]
             name = ".".join(map(str, problem["loc"]))
             reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
             raise BadInput(f"The setting {name} cannot be used: {reason}.") from None
         except SettingsError:
-            raise BadInput(
-                "TIEOUT_TICKERS and TIEOUT_VALUATION must be JSON. config.toml is the easier place."
-            ) from None
+            raise BadInput("A variable that holds a table, such as TIEOUT_TICKERS, must be JSON.") from None
         except UnicodeError:
             raise BadInput(f"{Path('.env').resolve()} is not in UTF-8. Save it again in that encoding.") from None
 
@@ -148,6 +147,12 @@ class Settings(BaseSettings):
     def secrets(self) -> list[str]:
         """Every key, so that messages and stored replies can be cleared of them."""
         return [key for value in vars(self).values() if isinstance(value, SecretStr) for key in keys(value)]
+
+
+def _overlaid(saved: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    """Entry by entry, so that one variable does not wipe out the rest of its table in config.toml."""
+    tables = (name for name in chosen if isinstance(chosen[name], dict) and isinstance(saved.get(name), dict))
+    return saved | chosen | {name: _overlaid(saved[name], chosen[name]) for name in tables}
 
 
 def keys(setting: SecretStr | None) -> list[str]:

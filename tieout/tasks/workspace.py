@@ -28,6 +28,7 @@ class Workspace:
         self.troubles: dict[str, SourceError] = {}  # what could not be had, of the data that all names share
         self.warnings: list[str] = []
         self._benchmark: Prices | None = None
+        self._vintages_asked: set[tuple[str, date]] = set()
         self._loading = threading.RLock()
 
     def __enter__(self) -> Self:
@@ -64,5 +65,7 @@ class Workspace:
 
     def _observations(self, series: str, vintage: date) -> list[Observation]:
         with self._loading:
-            self.attempt(f"The macro series {series}", lambda: fred.update(self.feed, series, vintage, whole=False))
+            if (series, vintage) not in self._vintages_asked:  # or each waiting name would sit out the same failure
+                self._vintages_asked.add((series, vintage))
+                self.attempt(f"The macro series {series}", lambda: fred.update(self.feed, series, vintage, whole=False))
         return rows.observations(self.store, series, vintage)

@@ -1,10 +1,10 @@
-"""The one HTTP client: the mirror setting, rate limits, retries, timeouts and size caps."""
+"""The one HTTP client: the mirror setting, rate limits, keys, retries, timeouts and redirects."""
 
 import logging
+import math
 import random
 import threading
 import time
-import zlib
 from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
@@ -13,6 +13,7 @@ import httpx
 
 from tieout.core.errors import CorruptReply, NoData, Refused, SourceError
 from tieout.core.settings import Settings
+from tieout.warehouse.sources import wire
 from tieout.warehouse.sources.limiter import Limiter
 from tieout.warehouse.sources.service import Blocked, Request, Service
 
@@ -20,120 +21,153 @@ T = TypeVar("T")
 
 ATTEMPTS = 7
 FIRST_PAUSE = 0.1  # doubles with each attempt
-LONGEST_PAUSE = 30
+PATIENCE = 45  # seconds from the first attempt, after which no other starts
 STALL = 30  # seconds with no byte
-DEADLINE = 180  # for one whole reply, however steadily it trickles
-MAX_BYTES = 128 * 2**20  # after decompression; the largest companyfacts are about 10 MB
+MOST_REDIRECTS = 3
 GIVE_UP_AFTER = 4  # requests in a row that used all their attempts: the service is down
+REST = 60  # seconds for which it is then left alone. A long sweep outlives a short outage
+SHORTEST_KEY = 8  # anything shorter is a placeholder, and blanking it would mangle the data
 
 # httpx logs each URL, and FRED's and FMP's keys travel in theirs.
 logging.getLogger("httpx").setLevel(logging.WARNING)
 
 
 class Busy(SourceError):
-    def __init__(self, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
+    def __init__(self, status: int, retry_after: float) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status, self.retry_after = status, retry_after
 
 
 class Client:
     def __init__(self, settings: Settings) -> None:
         self._mirror = settings.mirror and settings.mirror.rstrip("/")
         self._paced = settings.rate_limits or not self._mirror
-        self._secrets = settings.secrets()
+        self._secrets = [key for key in settings.secrets() if len(key) >= SHORTEST_KEY]
         self._lock = threading.Lock()
         self._sessions: dict[bool, httpx.Client] = {}
         self._limiters: dict[str, Limiter] = {}
         self._failures: Counter[str] = Counter()
-        self._stopped: dict[str, SourceError] = {}
+        self._resting: dict[str, tuple[float, str]] = {}  # service -> until when, and why
+        self._refusals: dict[tuple[str, str], str] = {}  # (service, key) -> why
+        self._blocks: list[str] = []
 
     def get(self, request: Request, parse: Callable[[bytes], T]) -> tuple[bytes, T]:
-        """The body and what `parse` made of it. A body that `parse` calls corrupt is asked for again."""
-        name = request.service.name
-        for attempt in range(ATTEMPTS):
-            if stop := self._stopped.get(name):
-                raise type(stop)(str(stop))
+        """The body and what `parse` made of it. A refused key gives way to the next, and is not sent again."""
+        service = request.service
+        for key in request.keys or [""]:
+            if (service.name, key) in self._refusals:
+                continue
+            query = {**request.query, service.key_parameter: key} if key else request.query
             try:
-                body = self._download(request)
-                parsed = parse(body)
-            except (Busy, CorruptReply, httpx.HTTPError, OSError, zlib.error) as error:
-                problem = error
-                pause = max(FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1), getattr(error, "retry_after", 0))
-                if attempt + 1 == ATTEMPTS or pause > LONGEST_PAUSE:
-                    break
-                time.sleep(pause)
+                return self._persist(request._replace(query=query), parse)
+            except Blocked as block:
+                # The first reason stands, so that every name in flight gives the same message.
+                self._blocks.append(str(block))
+                if block.seconds:
+                    self._limiter(service).block(block.seconds)
+                raise Refused(self._blocks[0]) from None
             except Refused as refusal:
-                if isinstance(refusal, Blocked):
-                    self._limiter(request.service).block(refusal.seconds)
-                self._stopped[name] = Refused(self._redact(str(refusal)))
-                raise self._stopped[name] from None
-            else:
-                self._failures[name] = 0
-                return body, parsed
-        raise self._give_up(name, problem) from None
+                self._refusals.setdefault((service.name, key), str(refusal))
+        raise Refused(self._refusals[service.name, key])
 
     def close(self) -> None:
         for session in self._sessions.values():
             session.close()
 
+    def _persist(self, request: Request, parse: Callable[[bytes], T]) -> tuple[bytes, T]:
+        """A body that `parse` calls corrupt is asked for again, like one that never came."""
+        name, deadline = request.service.name, time.monotonic() + PATIENCE
+        for attempt in range(ATTEMPTS):
+            until, why = self._resting.get(name, (0, ""))
+            if time.monotonic() < until:
+                raise SourceError(why)
+            try:
+                body = self._download(request)
+                parsed = parse(body)
+            except wire.OverLimit as excess:
+                raise SourceError(f"{name} {excess}.") from None
+            except (Busy, CorruptReply, httpx.HTTPError, httpx.InvalidURL) as error:
+                problem = error
+                pause = max(FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1), getattr(error, "retry_after", 0))
+                if attempt + 1 == ATTEMPTS or time.monotonic() + pause > deadline:
+                    break
+                time.sleep(pause)
+            else:
+                self._failures[name] = 0
+                return body, parsed
+        raise self._give_up(name, problem) from None
+
     def _give_up(self, name: str, problem: Exception) -> SourceError:
-        what = "sent a corrupt reply" if isinstance(problem, CorruptReply | zlib.error) else "could not be reached"
-        error = SourceError(self._redact(f"{name} {what} ({problem or type(problem).__name__}). Try again later."))
-        self._failures[name] += 1
-        if self._failures[name] >= GIVE_UP_AFTER and not isinstance(problem, CorruptReply):
-            self._stopped[name] = error
-        return error
+        rest = getattr(problem, "retry_after", 0)
+        if isinstance(problem, CorruptReply):
+            what = "sent a corrupt reply"
+        else:
+            what = "is limiting requests" if getattr(problem, "status", 0) == 429 else "could not be reached"
+            self._failures[name] += 1
+            rest = max(rest, REST if self._failures[name] >= GIVE_UP_AFTER else 0)
+        detail = self._redact((str(problem) or type(problem).__name__).encode()).decode()
+        message = f"{name} {what} ({detail}). Try again later."
+        if rest > 0:
+            self._resting[name] = (time.monotonic() + rest, message)
+        return SourceError(message)
 
     def _download(self, request: Request) -> bytes:
-        service = request.service
-        if self._paced and (seconds := self._limiter(service).take_turn()):
-            raise Refused(f"{service.name} has blocked this machine. Try again in {seconds // 60 + 1:.0f} minutes.")
-        url = request.url.replace("https://", f"{self._mirror}/", 1) if self._mirror else request.url
-        session = self._session(service.as_browser)
-        with session.stream("GET", url, params=request.query or None, headers=request.headers) as response:
-            body = self._read(service, response)
-        status = response.status_code
-        if status != 200:
-            body = self._redact(body.decode(errors="replace")).encode()
+        service, url, query = request.service, request.url, request.query or None
+        session = self._session(service.as_browser)  # before the turn: building it would bunch those that wait
+        for _ in range(MOST_REDIRECTS + 1):
+            self._take_turn(service)
+            routed = url.replace("https://", f"{self._mirror}/", 1) if self._mirror else url
+            with session.stream("GET", routed, params=query, headers=request.headers) as response:
+                body = wire.body_of(response)
+            if not response.next_request:
+                return self._checked(request, response, body)
+            url, query = str(response.next_request.url), None
+            if self._mirror and url.startswith(f"{self._mirror}/"):
+                url = url.replace(f"{self._mirror}/", "https://", 1)
+            if not wire.within_site(request.url, url):
+                raise SourceError(f"{service.name} redirected {request.url} off its own site, which is not followed.")
+        raise SourceError(f"{service.name} redirected {request.url} too many times.")
+
+    def _checked(self, request: Request, response: httpx.Response, body: bytes) -> bytes:
+        service, status = request.service, response.status_code
         service.explain(status, body)
         if status == 404:
             raise NoData(f"{service.name} has nothing at {request.url}.")
         if status in (408, 429) or status >= 500:
-            wait = response.headers.get("Retry-After", "")
-            raise Busy(f"HTTP {status}", int(wait) if wait.isdecimal() else 0)
+            raise Busy(status, wire.retry_after(response))
         if status != 200:
             raise SourceError(f"{service.name} answered HTTP {status} for {request.url}.")
-        return body
+        return self._redact(body) if request.keys else body  # it goes to the desk, and may echo the request
 
-    def _read(self, service: Service, response: httpx.Response) -> bytes:
-        # Inflated here, a bounded amount at a time, because httpx would inflate a bomb in one piece.
-        compressed = "gzip" in response.headers.get("Content-Encoding", "")
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16) if compressed else None
-        chunks, room, deadline = [], MAX_BYTES, time.monotonic() + DEADLINE
-        for chunk in response.iter_raw():
-            chunks.append(inflater.decompress(chunk, room + 1) if inflater else chunk)
-            room -= len(chunks[-1])
-            if room < 0:
-                raise SourceError(f"{service.name} sent more than the limit of {MAX_BYTES >> 20} MB.")
-            if time.monotonic() > deadline:
-                raise SourceError(f"{service.name} took more than {DEADLINE} seconds to send one reply.")
-        return b"".join(chunks)
+    def _take_turn(self, service: Service) -> None:
+        seconds = self._limiter(service).take_turn() if self._paced and not self._blocks else 0
+        if self._blocks:
+            raise Blocked(self._blocks[0], seconds=0)
+        if seconds:
+            wait = f"Try again in {math.ceil(seconds / 60)} min."
+            raise Blocked(f"{service.name} has blocked this address for sending too many requests. {wait}", seconds=0)
 
     def _session(self, as_browser: bool) -> httpx.Client:
         with self._lock:
             if as_browser not in self._sessions:
-                self._sessions[as_browser] = httpx.Client(
-                    transport=self._browser_transport() if as_browser else None,
-                    headers={"Accept-Encoding": "gzip"},
-                    trust_env=not self._mirror,
-                    timeout=httpx.Timeout(STALL, connect=10),
-                )
+                try:
+                    self._sessions[as_browser] = httpx.Client(
+                        transport=self._browser_transport() if as_browser else None,
+                        headers={"Accept-Encoding": "gzip"},
+                        trust_env=not self._mirror,
+                        timeout=httpx.Timeout(STALL, connect=10),
+                    )
+                except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+                    raise SourceError(
+                        f"The environment's proxy or certificate settings cannot be used ({type(error).__name__}). "
+                        "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+                    ) from None
             return self._sessions[as_browser]
 
     def _browser_transport(self) -> httpx.BaseTransport:
         from tieout.warehouse.sources.browser import BrowserTransport
 
-        return BrowserTransport(max_bytes=MAX_BYTES, deadline=STALL, use_proxy=not self._mirror)
+        return BrowserTransport(deadline=STALL, use_proxy=not self._mirror)
 
     def _limiter(self, service: Service) -> Limiter:
         with self._lock:
@@ -142,7 +176,7 @@ class Client:
                 self._limiters[service.name] = Limiter(f"{self._mirror} {service.name}", gap)
             return self._limiters[service.name]
 
-    def _redact(self, text: str) -> str:
+    def _redact(self, text: bytes) -> bytes:
         for secret in self._secrets:
-            text = text.replace(secret, "[key]")
+            text = text.replace(secret.encode(errors="replace"), b"[key]")
         return text

@@ -11,12 +11,13 @@ from tieout.warehouse.sources.service import Request
 from tieout.warehouse.store import coverage
 from tieout.warehouse.store.coverage import Coverage
 from tieout.warehouse.store.store import Store
-from tieout.warehouse.store.tables import Columns
+from tieout.warehouse.store.tables import ACTIONS, BARS, COMPANIES, FILINGS, TABLES, Columns
 
 if TYPE_CHECKING:
     from tieout.warehouse.sources.client import Client
 
 Parsed = Mapping[str, Columns]  # table name -> its new rows
+FETCHED_WITH = {BARS.name: ACTIONS.name, FILINGS.name: COMPANIES.name}
 
 
 class Need(NamedTuple):
@@ -63,10 +64,18 @@ class Feed:
         return ingest(self.store, str(subject), body, parsed)
 
     def covered(self, dataset: str, subject: str | int) -> Coverage:
-        return coverage.covered(self.store.state, dataset, subject)
+        """Nothing is covered once a file that held it is gone, so deleting a damaged file fetches it afresh."""
+        found = coverage.covered(self.store.state, dataset, subject)
+        return found if set(found.detail.get("tables", ())) <= self._filled(dataset, subject) else Coverage()
 
     def cover(self, dataset: str, subject: str | int, through: Instant, **detail: object) -> None:
+        detail["tables"] = sorted(self._filled(dataset, subject))
         coverage.cover(self.store.state, dataset, subject, through, **detail)
+
+    def _filled(self, dataset: str, subject: str | int) -> set[str]:
+        owner = str(subject).partition(" ")[0]  # a vintage or an accession may follow
+        tables = (table for table in TABLES if table.name in (dataset, FETCHED_WITH.get(dataset)))
+        return {table.name for table in tables if self.store.path(table, owner).exists()}
 
     def close(self) -> None:
         if self._client:

@@ -39,7 +39,7 @@ def _explain(status: int, body: bytes) -> None:
         raise NoData("This ticker is not in the FMP plan.")
 
 
-FMP = Service("FMP", 4, _explain)
+FMP = Service("FMP", 4, _explain, key_parameter="apikey")
 
 
 def page_url(ticker: str) -> str:
@@ -50,14 +50,13 @@ def update(feed: Feed, ticker: str, need: Need) -> None:
     available = keys(feed.settings.fmp_api_key)
     if not available or need.met_by(feed.covered(OPINIONS.name, ticker)):
         return
-    asked: dict[str, str | int] = {"symbol": ticker, "apikey": available[0]}
     since = clock.day_of(need.as_of - CLOSES_DAYS * clock.DAY)
     for path, query in (
         ("income-statement", {"period": "annual", "limit": str(FREE_PLAN_ROWS)}),
         ("historical-price-eod/light", {"from": str(since)}),
     ):
         try:
-            feed.pull(Request(FMP, f"{BASE}/{path}", {**asked, **query}), parse, ticker)
+            feed.pull(Request(FMP, f"{BASE}/{path}", {"symbol": ticker, **query}, keys=available), parse, ticker)
         except NoData:
             continue
     feed.cover(OPINIONS.name, ticker, 0)

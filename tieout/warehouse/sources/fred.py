@@ -36,7 +36,8 @@ def _explain(status: int, body: bytes) -> None:
         raise NoData("FRED has no vintage of this series for that day.")
 
 
-FRED = Service("FRED", 2, _explain)
+# FRED allows 120 a minute.
+FRED = Service("FRED", 1.8, _explain, key_parameter="api_key")
 
 
 def series_id(text: str) -> str:
@@ -63,9 +64,9 @@ def update(feed: Feed, series: str, vintage: date, *, whole: bool) -> None:
     since = BEGINNING if whole else vintage - RECENT
     if available := keys(feed.settings.fred_api_key):
         try:
-            _pull_with_key(feed, available[0], series, since, vintage, BEGINNING)
+            _pull_with_key(feed, available, series, since, vintage, BEGINNING)
         except TooManyVintages:
-            _pull_with_key(feed, available[0], series, since, vintage, vintage - LONGEST_WINDOW)
+            _pull_with_key(feed, available, series, since, vintage, vintage - LONGEST_WINDOW)
     else:
         query = {"id": series, "vintage_date": str(vintage)} | ({} if whole else {"cosd": str(since)})
         request = Request(FRED, "https://alfred.stlouisfed.org/graph/alfredgraph.csv", query)
@@ -73,10 +74,12 @@ def update(feed: Feed, series: str, vintage: date, *, whole: bool) -> None:
     feed.cover(MACRO.name, subject, clock.end_of(vintage), whole=whole)
 
 
-def _pull_with_key(feed: Feed, key: str, series: str, since: date, vintage: date, window: date) -> None:
-    from tieout.warehouse.sources.fred_api import observation_pages
+def _pull_with_key(feed: Feed, available: list[str], series: str, since: date, vintage: date, window: date) -> None:
+    from tieout.warehouse.sources.fred_api import RoutedFred
 
-    for body in observation_pages(feed.client, FRED, key, series, since, window, vintage):
+    api = RoutedFred(feed.client, FRED, available, read_xml)
+    # Every page before any is stored, or an old value could pass for the vintage's last.
+    for body in list(api.observation_pages(series, since, window, vintage)):
         feed.ingest(series, body, parse_xml(body, vintage))
 
 
@@ -88,15 +91,28 @@ def parse_csv(body: bytes, series: str, vintage: date) -> Parsed:
     column = re.fullmatch(rf"{series}_(\d{{8}})", header[-1], re.IGNORECASE)
     if not column or any(len(line) != 2 for line in lines):
         raise CorruptReply(f"it is not a vintage of {series}")
+    if not body.endswith(b"\n"):  # 4.25 cut to 4.2 is still a number
+        raise CorruptReply("it was cut short")
     if column[1] > f"{vintage:%Y%m%d}":
         raise NoData(f"FRED has no vintage of {series} as early as {vintage}.")
-    rows = [_row(vintage, day, value, vintage, dated=False) for day, value in lines if value not in MISSING]
+    values = {line[0]: line[1] for line in lines}
+    rows = [_row(vintage, day, value, vintage, dated=False) for day, value in values.items() if value not in MISSING]
     return {MACRO.name: MACRO.gather(rows)}
+
+
+def read_xml(body: bytes) -> ElementTree.Element:
+    try:
+        root = ElementTree.fromstring(body)
+    except (ElementTree.ParseError, LookupError, ValueError) as error:  # the last two: an unknown encoding
+        raise CorruptReply(str(error)) from None
+    if root.tag != "observations" or not re.fullmatch(r"[0-9]{1,9}", root.get("count", "")):
+        raise CorruptReply("it is not a list of observations")
+    return root
 
 
 def parse_xml(body: bytes, vintage: date) -> Parsed:
     """The values in force on the vintage day. A release date on the window's edge was clipped to it."""
-    root, rows = ElementTree.fromstring(body), []
+    root, rows = read_xml(body), []
     for observation in root:
         released, value = observation.get("realtime_start", ""), observation.get("value", "")
         if released <= str(vintage) <= observation.get("realtime_end", "") and value not in MISSING:

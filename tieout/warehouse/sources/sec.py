@@ -1,6 +1,7 @@
 """EDGAR: how to ask it, how it refuses, and where its filings live."""
 
 import re
+import unicodedata
 
 from tieout.core.errors import BadInput, Refused
 from tieout.core.settings import Settings
@@ -28,6 +29,8 @@ def _explain(status: int, body: bytes) -> None:
         )
     if b"Undeclared Automated Tool" in head:
         raise Refused(f"The SEC refused this identity. {SET_IDENTITY}")
+    if status == 403 and b"<Code>AccessDenied" not in head:  # which is how the archive says "no such file"
+        raise Refused("The SEC refused this address (HTTP 403). Check EDGAR_IDENTITY, and any VPN or proxy.")
 
 
 # The SEC allows 10 a second. The margin covers requests that the network delivers closer than they left.
@@ -39,10 +42,12 @@ def request(settings: Settings, url: str) -> Request:
 
 
 def identity(settings: Settings) -> str:
-    words = " ".join((settings.edgar_identity or "").split())
+    # A header holds printable ASCII only. Decomposing first keeps a letter when its accent goes.
+    plain = re.sub(r"[^\s!-~]", "", unicodedata.normalize("NFKD", settings.edgar_identity or ""))
+    words = " ".join(plain.split())
     if not re.search(r"\S@\S", words):
         raise BadInput(f"The SEC asks every caller to say who they are. {SET_IDENTITY}")
-    return words.encode("ascii", "ignore").decode()
+    return words
 
 
 def folder_url(cik: int, accession: str) -> str:

@@ -23,6 +23,8 @@ FORMS = sec.STATEMENT_FORMS | {f"{form}/A" for form in sec.STATEMENT_FORMS}
 # Companyfacts can lag the index. Ask on every run at first, then weekly.
 EAGER_FOR = 14 * DAY
 THEN_EVERY = 7 * DAY
+# An amendment or an 8-K may hold no fact at all, so it is waited for only briefly.
+OTHERS_FOR = DAY
 
 
 class Entry(Struct, gc=False):
@@ -55,19 +57,20 @@ def update(feed: Feed, cik: int, need: Need, tags: frozenset[str]) -> None:
     filings = rows.filings(feed.store, cik)
     tagged = [filing for filing in filings if filing.has_facts]
     report = next((filing for filing in reversed(tagged) if filing.form in sec.PERIODIC_FORMS), None)
-    eager = bool(report and need.reach - report.known_at < EAGER_FOR)
+    eager = bool(report and (need.reach or clock.now()) - report.known_at < EAGER_FOR)
     overdue = detail.get("lagging") and (eager or clock.now() - detail["asked_at"] > THEN_EVERY)
-    if not same_tags or overdue or len(tagged) != detail.get("filings"):
+    if not same_tags or overdue or detail.get("awaited") or len(tagged) != detail.get("filings"):
         filed = _download(feed, cik, tags, filings)
-        lagging = bool(report and report.accession not in filed)
+        young = (filing for filing in tagged if clock.now() - filing.known_at < OTHERS_FOR)
         detail = {
             "tags": _fingerprint(tags),
             "filings": len(tagged),
-            "lagging": lagging,
+            "lagging": bool(report and report.accession not in filed),
+            "awaited": [filing.known_at for filing in young if filing.accession not in filed],
             "asked_at": clock.now(),
         }
-    waiting = report and eager and detail["lagging"]
-    feed.cover(FACTS.name, cik, report.known_at - 1 if report and waiting else need.reach, **detail)
+    awaited = detail.get("awaited", []) + ([report.known_at] if report and eager and detail["lagging"] else [])
+    feed.cover(FACTS.name, cik, min(awaited) - 1 if awaited else need.reach, **detail)
 
 
 def _download(feed: Feed, cik: int, tags: frozenset[str], filings: list[Filing]) -> set[str]:

@@ -1,13 +1,14 @@
 """A company's filing index, which says when each filing became public."""
 
 import re
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
 from tieout.core import clock
 from tieout.core.clock import Instant
-from tieout.core.errors import CorruptReply
+from tieout.core.errors import CorruptReply, NoData, SourceError
 from tieout.warehouse.sources import sec
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import day_or_none, decode
@@ -15,6 +16,7 @@ from tieout.warehouse.store.tables import COMPANIES, FILINGS
 
 KEPT_FORMS = sec.STATEMENT_FORMS | {"NT 10-K", "NT 10-Q", "NT 20-F", "25", "25-NSE", "15-12B", "15-12G"}
 FIRST_XBRL_DAY = "2009-04-01"
+PAGE_SLACK = timedelta(7)  # a page can hold filings from a little after its stated end
 PAGE_NAME = re.compile(r"CIK\d{10}-submissions-\d+\.json")
 # Every 8-K has a tagged cover. Where the index does not say which hold statements, size tells.
 RECAST_BYTES = 4_000_000
@@ -58,14 +60,25 @@ def update(feed: Feed, cik: int, need: Need) -> None:
     if need.met_by(covered):
         return
     request = sec.request(feed.settings, f"https://data.sec.gov/submissions/CIK{cik:010d}.json")
-    body, submissions = feed.client.get(request, lambda body: read(body, cik))
-    seen_to = covered.detail.get("newest", FIRST_XBRL_DAY)
+    try:
+        body, submissions = feed.client.get(request, lambda body: read(body, cik))
+    except NoData:
+        if covered.fetched_at:  # an index never goes away, and what is stored must not pass for current
+            raise SourceError(f"The SEC did not send the filing index of CIK {cik}. Try again later.") from None
+        raise
+    seen_to = date.fromisoformat(covered.detail.get("newest", FIRST_XBRL_DAY))
     for page in submissions.filings.files:
-        if page.filing_to >= seen_to and PAGE_NAME.fullmatch(page.name):
+        if page.filing_to >= str(seen_to - PAGE_SLACK) and PAGE_NAME.fullmatch(page.name):
             older = sec.request(feed.settings, f"https://data.sec.gov/submissions/{page.name}")
-            feed.pull(older, lambda body: index_rows(_aligned(decode(body, Index))), cik)
+            with suppress(NoData):  # its filings' facts are then known at the end of their day, which is never early
+                feed.pull(older, parse_page, cik)
     feed.ingest(cik, body, rows(submissions))
-    feed.cover(FILINGS.name, cik, need.reach, newest=max([seen_to, *submissions.filings.recent.filing_date]))
+    days = filter(None, map(day_or_none, submissions.filings.recent.filing_date))
+    feed.cover(FILINGS.name, cik, need.reach, newest=str(min(max([seen_to, *days]), clock.day_of(clock.now()))))
+
+
+def parse_page(body: bytes) -> Parsed:
+    return index_rows(_aligned(decode(body, Index)))
 
 
 def read(body: bytes, cik: int) -> Submissions:
@@ -97,7 +110,7 @@ def index_rows(index: Index) -> Parsed:
 def known_at(filed: date, accepted: str | None) -> Instant:
     """The index marks its times Z, but some are Eastern. Reading all as Eastern is never early."""
     try:
-        digits = datetime.fromisoformat((accepted or "")[:19])
+        digits = datetime.fromisoformat(accepted[:19] if accepted and len(accepted) >= 19 else "")
     except ValueError:
         return clock.end_of(filed)
     eastern = int(digits.replace(tzinfo=clock.NEW_YORK).timestamp())

@@ -1,9 +1,12 @@
 """The SEC's ticker map. It is undated, so each change is known from when it was fetched."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from tieout.core import clock
 from tieout.core.errors import CorruptReply
+from tieout.core.tickers import TICKER
 from tieout.warehouse.sources import sec
 from tieout.warehouse.sources.feed import Feed, Parsed
 from tieout.warehouse.sources.service import decode
@@ -13,7 +16,7 @@ URL = "https://www.sec.gov/files/company_tickers.json"
 
 
 class Entry(Struct):
-    cik_str: int
+    cik_str: Annotated[int, Meta(gt=-(2**62), lt=2**62)]
     ticker: str
     title: str
 
@@ -30,7 +33,8 @@ def update(feed: Feed) -> None:
 
 
 def parse(body: bytes) -> Parsed:
-    entries = list(decode(body, dict[str, Entry]).values())
+    # A ticker names a file and an address, so one that no user could type is left out.
+    entries = [entry for entry in decode(body, dict[str, Entry]).values() if TICKER.fullmatch(entry.ticker)]
     if not entries:
         raise CorruptReply("the ticker map is empty")
     fetched_at = clock.now()

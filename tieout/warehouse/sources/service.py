@@ -1,6 +1,6 @@
 """What the HTTP client needs to know about a service, and what a source hands it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -15,7 +15,9 @@ T = TypeVar("T")
 class Blocked(Refused):
     """The service has shut this machine out, and more requests would prolong that."""
 
-    seconds = 600
+    def __init__(self, message: str, seconds: float = 600) -> None:
+        super().__init__(message)
+        self.seconds = seconds  # to add to the wait that all processes keep
 
 
 class Service(NamedTuple):
@@ -24,6 +26,7 @@ class Service(NamedTuple):
     # Raises the error that a status and body stand for, where the service has its own way of saying so.
     explain: Callable[[int, bytes], None]
     as_browser: bool = False
+    key_parameter: str = ""
 
 
 class Request(NamedTuple):
@@ -31,6 +34,7 @@ class Request(NamedTuple):
     url: str
     query: Mapping[str, str | int] = {}
     headers: Mapping[str, str] = {}
+    keys: Sequence[str] = ()  # tried in order
 
 
 def decode(body: bytes | msgspec.Raw, shape: type[T]) -> T:

@@ -1,6 +1,9 @@
 """Yahoo's daily chart. Its prices are adjusted for every split up to today, which the parser undoes."""
 
-from datetime import date
+import math
+import re
+from collections import defaultdict
+from datetime import date, timedelta
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -11,11 +14,15 @@ from tieout.core.errors import CorruptReply, NoData, SourceError
 from tieout.warehouse.sources import sessions
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import Request, Service, decode
+from tieout.warehouse.store import rows
 from tieout.warehouse.store.tables import ACTIONS, BARS
 
 SOURCE = "yahoo"
+NO_PRICES = "Yahoo has no prices for this ticker."
 SETTLE_SECONDS = 10 * 60  # the closing auction's price reaches the chart a little after the bell
 SPLICE_TOLERANCE = 0.2
+SECOND_LOOK = timedelta(30)
+LATE_BAR_SECONDS = 5 * DAY  # a session's bar can be null or absent at first, so it is asked for this long
 
 Timestamp = Annotated[int, Meta(gt=-(2**32), lt=2**33)]
 Positive = Annotated[float, Meta(gt=1e-9, lt=1e9)]
@@ -73,8 +80,8 @@ class Reply(Struct):
 
 
 def _explain(status: int, body: bytes) -> None:
-    if status == 404 or (status == 400 and b"Data doesn't exist" in body):
-        raise NoData("Yahoo has no prices for this ticker.")
+    if status == 404 or (status < 500 and re.search(rb"Data doesn't exist|No data found", body[:500])):
+        raise NoData(NO_PRICES)
 
 
 YAHOO = Service("Yahoo", 4, _explain, as_browser=True)
@@ -87,13 +94,40 @@ def page_url(ticker: str) -> str:
 def update(feed: Feed, ticker: str, need: Need) -> Instant:
     """Fetch from the last stored bar on. Returns how far this reply shows the services to reach."""
     covered = feed.covered(BARS.name, ticker)
-    if need.met_by(covered):
+    closed_since = need.as_of > covered.through and clock.now() >= covered.detail.get("next_bar", math.inf)
+    if need.met_by(covered) and not closed_since:
         if covered.detail.get("none"):
             raise NoData(covered.detail["none"])
         return 0
-    last = covered.detail.get("last")
+    last, fetched_at = covered.detail.get("last"), clock.now()
     since = date.fromisoformat(last["day"]) if last else sessions.FIRST_DAY
-    fetched_at = clock.now()
+    try:
+        body, parsed, closes = _ask(feed, ticker, since, fetched_at)
+    except NoData as error:
+        if not last:
+            feed.cover(BARS.name, ticker, 0, none=str(error))
+        raise
+    if last and not _agrees(closes.get(since), last["close"]):
+        body, parsed, closes = _ask(feed, ticker, since - SECOND_LOOK, fetched_at)
+        _check_same_series(feed, ticker, closes)
+    feed.ingest(ticker, body, parsed)
+    evidence = clock.end_of(max(closes))
+    _cover(feed, ticker, closes, need._replace(evidence=evidence).reach, fetched_at)
+    return evidence
+
+
+def _cover(feed: Feed, ticker: str, closes: dict[date, float], reach: Instant, fetched_at: Instant) -> None:
+    """Coverage stops short of a recent session that has no bar, and the next request starts before it."""
+    settled_by = fetched_at - SETTLE_SECONDS
+    recent = {day: at for day, at in sessions.closes().items() if at > settled_by - LATE_BAR_SECONDS}
+    late = [day for day, at in recent.items() if at <= settled_by and day not in closes and day > min(closes)]
+    resume = max(day for day in closes if not late or day < late[0])
+    next_bar = min(at for at in recent.values() if at > settled_by) + SETTLE_SECONDS
+    through = min(reach, recent[late[0]] - 1) if late else reach
+    feed.cover(BARS.name, ticker, through, last={"day": str(resume), "close": closes[resume]}, next_bar=next_bar)
+
+
+def _ask(feed: Feed, ticker: str, since: date, fetched_at: Instant) -> tuple[bytes, Parsed, dict[date, float]]:
     # The request runs through today, whatever the as-of date, or later splits could not be undone.
     query: dict[str, str | int] = {
         "period1": clock.at(since, 0),
@@ -102,25 +136,26 @@ def update(feed: Feed, ticker: str, need: Need) -> Instant:
         "events": "div,splits",
     }
     request = Request(YAHOO, f"https://query2.finance.yahoo.com/v8/finance/chart/{ticker}", query)
-    try:
-        body, parsed = feed.client.get(request, lambda body: parse(body, ticker, fetched_at))
-    except NoData as error:
-        if not last:
-            feed.cover(BARS.name, ticker, 0, none=str(error))
-        raise
-    closes = dict(zip(parsed[BARS.name]["day"], parsed[BARS.name]["close"], strict=True))
-    if last and since in closes and abs(closes[since] / last["close"] - 1) > SPLICE_TOLERANCE:
+    body, parsed = feed.client.get(request, lambda body: parse(body, ticker, fetched_at))
+    bars = zip(*(parsed[BARS.name][column] for column in ("day", "close", "known_at")), strict=True)
+    if not (closes := {day: close for day, close, known_at in bars if known_at and 0 < close < math.inf}):
+        raise NoData(NO_PRICES)
+    return body, parsed, closes
+
+
+def _agrees(close: float | None, stored: float) -> bool:
+    return close is not None and abs(close / stored - 1) <= SPLICE_TOLERANCE
+
+
+def _check_same_series(feed: Feed, ticker: str, closes: dict[date, float]) -> None:
+    """One bar that differs is a correction. If most do, these are not the prices that the desk holds."""
+    stored = {bar.day: bar.close for bar in rows.bars(feed.store, ticker) if bar.day in closes}
+    if 2 * sum(_agrees(closes[day], close) for day, close in stored.items()) <= len(stored):
         raise SourceError(
-            f"Yahoo now gives {closes[since]} for {ticker} on {since}, where it gave {last['close']}. "
-            "It has left out a split or given the symbol to another security, so the reply was not stored."
+            f"Yahoo's prices for {ticker} do not continue the stored ones, so they were not stored: it has left out "
+            f"a split, or given the symbol to another security. If this lasts, delete {ticker}.parquet from the "
+            "desk's warehouse/bars and warehouse/actions to start afresh."
         )
-    feed.ingest(ticker, body, parsed)
-    evidence = 0
-    if priced := [day for day, close in closes.items() if close > 0]:
-        last = {"day": max(priced).isoformat(), "close": closes[max(priced)]}
-        evidence = clock.end_of(max(priced))
-    feed.cover(BARS.name, ticker, need._replace(evidence=evidence).reach, last=last)
-    return evidence
 
 
 def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
@@ -134,7 +169,9 @@ def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
     series = (result.timestamp, prices.open, prices.high, prices.low, prices.close, prices.volume)
     if len({len(column) for column in series}) != 1:
         raise CorruptReply("the chart's columns differ in length")
-    splits = {clock.day_of(split.date): split.numerator / split.denominator for split in events.splits.values()}
+    today = clock.day_of(fetched_at)
+    listed = {clock.day_of(split.date): split.numerator / split.denominator for split in events.splits.values()}
+    splits = {day: ratio for day, ratio in listed.items() if day <= today}  # one still to come has adjusted nothing
 
     def undo(day: date) -> float:
         factor = 1.0
@@ -147,23 +184,25 @@ def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
     for stamp, opened, high, low, close, volume in zip(*series, strict=True):
         day = clock.day_of(stamp)
         known_at = closing.get(day)
-        if close is None or day in bars or (known_at or 0) + SETTLE_SECONDS > fetched_at:
+        if close is None or day in bars or day < sessions.FIRST_DAY or (known_at or 0) + SETTLE_SECONDS > fetched_at:
             continue
         factor = undo(day)
-        traded = (_tick(opened, factor), _tick(close, factor), _tick(high, factor), _tick(low, factor))
+        # A thinly traded name can have a close with zero for the rest.
+        traded = (_tick(price, factor) for price in (opened or None, close, high or None, low or None))
         bars[day] = (
             SOURCE,
             day,
             *traded,
-            volume and volume // factor,
+            volume and round(volume / factor, 0),
             about.currency,
             about.instrument_type,
             known_at,
         )
     actions = [_action(day, "split", ratio) for day, ratio in splits.items()]
+    paid = defaultdict(set)  # a special dividend may share the regular one's day, and Yahoo may list one twice
     for dividend in events.dividends.values():
-        day = clock.day_of(dividend.date)
-        actions.append(_action(day, "dividend", round(dividend.amount * undo(day), 4)))
+        paid[clock.day_of(dividend.date)].add(dividend.amount)
+    actions += [_action(day, "dividend", round(sum(paid[day]) * undo(day), 4)) for day in paid if day <= today]
     return {BARS.name: BARS.gather(list(bars.values())), ACTIONS.name: ACTIONS.gather(actions)}
 
 
