@@ -23,6 +23,8 @@ def number(value: float, unit: str) -> str:
         text = f"{size:,.2%}" if 0 < size < 0.01 else f"{size:,.1%}"
     elif unit == units.POINTS:
         text = f"{size * 100:,.1f} pts"
+    elif unit == units.SCORE:
+        text = f"{size:.3f}"
     elif unit == units.PERCENT:
         text = f"{size:.2f}%"
     elif unit == units.MULTIPLE:

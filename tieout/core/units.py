@@ -4,12 +4,13 @@ RATIO = "ratio"  # a fraction, shown as a percentage
 POINTS = "points"  # the difference of two fractions, shown as percentage points
 MULTIPLE = "multiple"
 NUMBER = "number"  # a beta, a score or an index level
+SCORE = "score"  # a small number whose third decimal matters, such as a Brier score
 DAYS = "days"
 SHARES = "shares"
 PERCENT = "percent"  # as FRED publishes rates: 4.25 means 4.25%
 PER_SHARE = "/share"
 
-PURE = (None, RATIO, POINTS, MULTIPLE, NUMBER)
+PURE = (None, RATIO, POINTS, MULTIPLE, NUMBER, SCORE)
 
 
 def currency_of(unit: str) -> str | None:

@@ -14,13 +14,13 @@ START_SECONDS = 120
 
 
 @contextmanager
-def prefect_server() -> Iterator[None]:
+def prefect_server(preload: str = "tieout.flows.quality") -> Iterator[None]:
     """Import flows inside this block: the server then starts while they load."""
     # Our own messages say what failed. A server still gets the full log.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
         server = None if os.environ.get("PREFECT_API_URL") else stack.enter_context(_temporary_server())
-        _import_quickly("prefect.flows", "prefect.flow_engine", "tieout.flows.quality")
+        _import_quickly("prefect.flows", "prefect.flow_engine", preload)
         from prefect.settings import get_current_settings, temporary_settings
 
         if server and not get_current_settings().api.url:

@@ -22,7 +22,7 @@ def _hash_source(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-STYLE = _asset("report.css", "charts.css", "receipts.css", "index.css", "print.css")
+STYLE = _asset("report.css", "charts.css", "receipts.css", "index.css", "audit.css", "print.css")
 SCRIPT = _asset("receipts.js")
 POLICY = (
     f"default-src 'none'; style-src {_hash_source(STYLE)}; script-src {_hash_source(SCRIPT)}; "

@@ -11,18 +11,22 @@ from msgspec.structs import replace
 
 from tieout.core import clock, formats, units
 from tieout.core.alerts import Alert
+from tieout.core.clock import Instant
 from tieout.core.debate import Claim, Debate, Flip
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Value
 from tieout.core.period import Period
-from tieout.tasks import dossiers, events
+from tieout.tasks import dossiers, events, restatements
 from tieout.warehouse.metrics import market
 from tieout.warehouse.metrics.maths import Window
 from tieout.warehouse.metrics.view import View
+from tieout.warehouse.store import calls
 from tieout.warehouse.store.calls import Recorded
 
 FEWEST_SESSIONS = 20  # from which to judge what is usual for a name
 MOST_FILINGS = 4
+MOST_RESTATEMENTS = 3  # `tieout restatements` lists them all
+HEADLINES = ("revenue", "net_income", "eps_diluted")
 # Not per share, so a split leaves their receipts as they were.
 STATEMENT_FIGURES = ("revenue", "net_income", "total_assets")
 
@@ -31,6 +35,7 @@ class Triggers(NamedTuple):
     setup: str  # tonight's model, SOUL.md, skill and prompts, hashed
     move_sigmas: float
     call_life: int  # sessions
+    facts_used: dict[Instant, bytes]  # by each earlier call
 
 
 def since(view: View, dossier: Dossier, prior: Recorded | None, triggers: Triggers) -> list[Alert]:
@@ -38,6 +43,7 @@ def since(view: View, dossier: Dossier, prior: Recorded | None, triggers: Trigge
         return [Alert("first", Claim("This is the desk's first call on the name."))]
     return [
         *_tripped(view, prior.debate),
+        *_restated(view, prior.debate, triggers.facts_used),
         *_filed(view, dossier, prior),
         *_moved(view, prior.debate, triggers.move_sigmas),
         *_outdated(view, dossier, prior, triggers),
@@ -78,6 +84,25 @@ def _tripped(view: View, debate: Debate) -> Iterator[Alert]:
         text = f"The flip set on {_day(debate)} tripped: {label} is {{{{now}}}}, {flip.direction} {{{{threshold}}}}."
         named = threshold.named(flip.threshold.label, metric=flip.threshold.metric)
         yield Alert("flip", Claim(text), {"now": now, "threshold": named})
+
+
+def _restated(view: View, debate: Debate, facts_used: dict[Instant, bytes]) -> Iterator[Alert]:
+    """A changed value is news if a call rested on it, or if it is revenue or profit."""
+    if not any(filing.has_facts and filing.known_at > debate.as_of for filing in view.filings()):
+        return
+    found = []
+    for change in restatements.restatements(view, debate.as_of):
+        users = sorted(at for at, facts in facts_used.items() if calls.rests_on(facts, change.old))
+        if change.kind == "restated" and (users or change.new.metric in HEADLINES):
+            found.append((change, users))
+    found.sort(key=lambda item: (item[0].new.metric not in HEADLINES, not item[1]))
+    for change, users in found[:MOST_RESTATEMENTS]:
+        text = f"{change.new.label} ({formats.period(change.new.period)}) was refiled as {{{{new}}}}, from {{{{old}}}}."
+        days = list(dict.fromkeys(formats.day(clock.day_of(at)) for at in users))
+        if days:
+            which = ", ".join(days) if len(days) <= MOST_FILINGS else f"{days[0]} to {days[-1]}"
+            text += f" The {'calls' if len(days) > 1 else 'call'} of {which} used the old value."
+        yield Alert("restated", Claim(text), {"new": change.new, "old": change.old})
 
 
 def _filed(view: View, dossier: Dossier, prior: Recorded) -> Iterator[Alert]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
+from tieout.agent.rules import RulesAnalyst
 from tieout.core import clock
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
@@ -22,6 +23,8 @@ from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import fmp
 from tieout.warehouse.store import calls, receipts, rows
 from tieout.warehouse.store.rows import Opinion
+
+CALLS_REMEMBERED = 60  # of which a restatement says whether they used the old value
 
 
 class Job:
@@ -78,8 +81,9 @@ def debate(job: Job, waiting: Waiting) -> Outcome:
         argued = argue(note.dossier, job.analyst)
         # Receipts first, so that no recorded call can name one that the desk lacks.
         receipts.keep(state, note.dossier.figures.values())
-        remarks = {"dropped": argued.dropped, "reasons": [alert.kind for alert in note.alerts]}
-        calls.record(state, job.run, job.analyst.fingerprint, note.dossier, argued.debate, **remarks)
+        baseline = argued if job.analyst.name == RulesAnalyst.name else argue(note.dossier, RulesAnalyst())
+        about = (argued.dropped, [alert.kind for alert in note.alerts], baseline.debate.call)
+        calls.record(state, job.run, job.analyst.fingerprint, note.dossier, argued.debate, *about)
         return _publish(job, replace(note, debate=argued.debate), waiting.previous)
     except Exception as error:
         return _failed(waiting, error)
@@ -111,7 +115,8 @@ def _brief(job: Job, subject: Subject) -> notes.Brief:
     work, settings = job.work, job.work.settings
     price_trouble = "" if settings.offline else str(companies.refresh(work, subject) or "")
     prior = next(iter(calls.before(work.store.state, subject.ticker, subject.cik, work.as_of, 1)), None)
-    triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life)
+    used = calls.facts_used(work.store.state, subject.cik, work.as_of, CALLS_REMEMBERED)
+    triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life, used)
     warnings = (*filter(None, [settings.notice]), *companies.offline_warnings(work, subject))
     return notes.Brief(subject, _opinions(work, subject.ticker), prior, triggers, price_trouble, warnings)
 

@@ -38,8 +38,7 @@ def finish(work: Workspace, run: Run) -> Summary:
     receipts.keep(work.store.state, figures_of(run))
     write(work, run.id, "index.html", render_index(run))
     tally = {status: sum(o.status == status for o in run.outcomes) for status in ("covered", "carried", "failed")}
-    sql = "UPDATE runs SET finished_at = ?, summary = ? WHERE id = ?"
-    work.store.state.query(sql, clock.now(), json.dumps(tally | {"health": [health_line(run), *run.health]}), run.id)
+    close(work, run.id, tally | {"health": [health_line(run), *run.health]})
     return {
         "run": run.id,
         "as_of": clock.iso(run.as_of),
@@ -47,6 +46,11 @@ def finish(work: Workspace, run: Run) -> Summary:
         "notes": [_line(folder(work, run.id), outcome) for outcome in run.outcomes],
         "health": [health_line(run), *run.health],
     }
+
+
+def close(work: Workspace, run: str, summary: Summary) -> None:
+    sql = "UPDATE runs SET finished_at = ?, summary = ? WHERE id = ?"
+    work.store.state.query(sql, clock.now(), json.dumps(summary), run)
 
 
 def _line(reports: Path, outcome: Outcome) -> Summary:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tieout.core.errors import BadInput, UnknownTicker
 from tieout.core.watchlist import Holding, Skipped, Watchlist
-from tieout.tasks import subjects
+from tieout.tasks import subjects, watchlists
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 
@@ -22,7 +22,7 @@ class Selection(NamedTuple):
 
 def wanted(desk: Path, tickers: list[str], file: str | None) -> tuple[list[str], Watchlist]:
     """The typed tickers and the file's; with neither, the desk's watchlist. Positions come from either list."""
-    listed = Watchlist()
+    listed = watchlists.read(Path(file)) if file else watchlists.saved(desk)
     names = subjects.distinct([*tickers, *(listed.tickers if file or not tickers else ())])
     if not names:
         raise BadInput("Name some tickers, give --watchlist FILE, or save a list with `tieout watchlist import FILE`.")

@@ -29,6 +29,7 @@ class Prices:
         self._days = [bar.day for bar in self._bars]
         self._actions = sorted(actions, key=lambda action: (action.day, action.known_at))
         self.splits = list({a.day: a for a in reversed(self._actions) if a.kind == "split"}.values())[::-1]
+        self.split_corrections = [a for a in self._actions if a.kind == "split" and a not in self.splits]
         self._windows: dict[tuple[int, int, int], tuple[Figure, Window]] = {}
 
     def count(self, as_of: Instant) -> int:
@@ -49,8 +50,13 @@ class Prices:
         close: Value = self._close_figure(bar)
         for split in self.splits:
             if split.day > bar.day and split.known_at <= as_of:
-                close = close / self.action_figure(split)
+                close = close / self.action_figure(self.corrected(split, as_of))
         return close
+
+    def corrected(self, split: Action, as_of: Instant) -> Action:
+        """A split as the vendor last gave it. `splits` has each as first given, which says when it took effect."""
+        later = (a for a in reversed(self.split_corrections) if a.day == split.day and a.known_at <= as_of)
+        return next(later, split)
 
     def close_on(self, day: date, as_of: Instant) -> Figure | None:
         """As traded, at the last session on or shortly before a day."""
@@ -58,6 +64,15 @@ class Prices:
         if not count or (day - self._days[count - 1]).days > STALE_DAYS:
             return None
         return self._close_figure(self._known(count - 1, count, as_of)[0])
+
+    def bars(self, as_of: Instant) -> list[Bar]:
+        return self._known(0, self.count(as_of), as_of)
+
+    def open_on(self, day: date, as_of: Instant) -> Figure | None:
+        at = bisect_left(self._days, day)
+        if at >= self.count(as_of) or (bar := self._known(at, at + 1, as_of)[0]).day != day or not bar.open:
+            return None
+        return Figure(bar.open, self.currency + units.PER_SHARE, Period(None, day), self._receipt("open", bar), "Open")
 
     def last_sessions(self, sessions: int, as_of: Instant, skip: int = 0) -> Period | Gap:
         """From the close that many sessions back to the latest close, or to `skip` sessions before it."""

@@ -1,6 +1,6 @@
 """The record of calls. It is only added to, and each entry's hash covers the one before."""
 
-from hashlib import sha256
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -8,9 +8,11 @@ import zstandard
 
 from tieout.core import clock, debate_records, records
 from tieout.core.clock import Instant
-from tieout.core.debate import Debate
+from tieout.core.debate import Call, Debate
 from tieout.core.dossier import Dossier
 from tieout.core.errors import DamagedDesk
+from tieout.core.figure import Figure
+from tieout.warehouse.store import chain
 from tieout.warehouse.store.state import State
 
 
@@ -28,6 +30,10 @@ class Entry(NamedTuple):
     horizon: int
     benchmark: str
     content: bytes  # compressed JSON: the debate, the figures it saw, and what the gate dropped
+    reasons: str = ""  # the kinds of change that led to it, separated by spaces
+    facts: bytes = b""  # the filed facts that it rested on: their receipt ids, eight bytes each
+    rules_stance: str | None = None  # what the rules analyst made of the same dossier
+    rules_confidence: float | None = None
 
 
 class Recorded(NamedTuple):
@@ -39,14 +45,22 @@ class Recorded(NamedTuple):
 COLUMNS = ", ".join(Entry._fields)
 
 
-def record(state: State, run: str, setup: str, dossier: Dossier, debate: Debate, **remarks: object) -> None:
-    """`remarks` are kept beside the debate, such as what the gate dropped."""
-    call = debate.call
+def record(
+    state: State,
+    run: str,
+    setup: str,
+    dossier: Dossier,
+    debate: Debate,
+    dropped: object = (),
+    reasons: Iterable[str] = (),
+    baseline: Call | None = None,
+) -> None:
+    call, under = debate.call, records.beneath(dossier.figures.values())
     content = {
         "debate": debate_records.flatten(debate),
         "receipts": records.public_receipts(debate_records.figures_of(debate)),
         "seen": {name: figure.id for name, figure in dossier.figures.items()},
-        **remarks,
+        "dropped": dropped,
     }
     entry = Entry(
         run=run,
@@ -62,6 +76,10 @@ def record(state: State, run: str, setup: str, dossier: Dossier, debate: Debate,
         horizon=dossier.horizon,
         benchmark=dossier.benchmark,
         content=zstandard.compress(msgspec.json.encode(content)),
+        reasons=" ".join(sorted(set(reasons))),
+        facts=b"".join(bytes.fromhex(key) for key, figure in under.items() if getattr(figure.receipt, "accession", "")),
+        rules_stance=baseline.stance if baseline else None,
+        rules_confidence=float(baseline.confidence.value) if baseline and baseline.confidence else None,
     )
     append(state, [entry])
 
@@ -72,7 +90,7 @@ def append(state: State, entries: list[Entry]) -> int:
     with state.transaction():
         last = next((link for (link,) in state.query("SELECT hash FROM calls ORDER BY number DESC LIMIT 1")), "")
         for entry in entries:
-            link = _link(last, entry)
+            link = chain.link(last, _as_stored(entry))
             sql = f"INSERT OR IGNORE INTO calls ({COLUMNS}, hash) VALUES ({'?, ' * len(entry)}?) RETURNING 1"
             if state.query(sql, *entry, link):
                 last, added = link, added + 1
@@ -86,6 +104,17 @@ def before(state: State, ticker: str, cik: int, as_of: Instant, most: int) -> li
     return [opened(Entry(*row)) for row in found]
 
 
+def facts_used(state: State, cik: int, as_of: Instant, most: int) -> dict[Instant, bytes]:
+    """What each of the latest calls on a company rested on, from strictly before an instant."""
+    sql = "SELECT as_of, facts FROM calls WHERE cik = ? AND as_of < ? AND facts != x'' ORDER BY as_of DESC LIMIT ?"
+    return {at: facts for at, facts in state.query(sql, cik, as_of, most)}
+
+
+def rests_on(facts: bytes, figure: Figure) -> bool:
+    # Eight-byte ids do not match by chance, even out of step.
+    return any(bytes.fromhex(leaf.id) in facts for leaf in figure.leaves)
+
+
 def opened(entry: Entry) -> Recorded:
     try:
         content = msgspec.json.decode(zstandard.decompress(entry.content))
@@ -96,13 +125,10 @@ def opened(entry: Entry) -> Recorded:
 
 def first_broken(state: State) -> int | None:
     """The number of the first call that was edited, or that follows a deleted one."""
-    last = ""
-    for number, link, *cells in state.query(f"SELECT number, hash, {COLUMNS} FROM calls ORDER BY number"):
-        if link != (last := _link(last, Entry(*cells))):
-            return int(number)
-    return None
+    rows = state.query(f"SELECT number, hash, {COLUMNS} FROM calls ORDER BY number")
+    return chain.first_broken((number, link, cells) for number, link, *cells in rows)
 
 
-def _link(previous: str, entry: Entry) -> str:
+def _as_stored(entry: Entry) -> Entry:
     confidence = None if entry.confidence is None else float(entry.confidence)  # as SQLite gives it back
-    return sha256(msgspec.json.encode([previous, entry._replace(confidence=confidence)])).hexdigest()
+    return entry._replace(confidence=confidence)

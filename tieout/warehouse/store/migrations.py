@@ -18,12 +18,33 @@ MIGRATIONS: tuple[str, ...] = (
         ticker TEXT NOT NULL, cik INTEGER, as_of INTEGER NOT NULL, written_at INTEGER NOT NULL,
         analyst TEXT NOT NULL, setup TEXT NOT NULL, prompt_hash TEXT NOT NULL,
         stance TEXT NOT NULL, confidence REAL, horizon INTEGER NOT NULL, benchmark TEXT NOT NULL,
-        content BLOB NOT NULL, hash TEXT NOT NULL,
+        content BLOB NOT NULL, reasons TEXT NOT NULL, facts BLOB NOT NULL,
+        rules_stance TEXT, rules_confidence REAL, hash TEXT NOT NULL,
         UNIQUE (ticker, as_of, analyst, prompt_hash)
     );
+    CREATE INDEX calls_by_company ON calls (cik, as_of);
     """,
     """
     CREATE TABLE layouts (ids TEXT NOT NULL, hash TEXT NOT NULL, layout BLOB NOT NULL, UNIQUE (ids, hash));
+    CREATE TABLE ledger (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL,
+        run TEXT NOT NULL, ticker TEXT NOT NULL, model TEXT NOT NULL, kind TEXT NOT NULL, settles INTEGER,
+        calls INTEGER NOT NULL, tokens INTEGER NOT NULL, micros INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+        day_calls INTEGER NOT NULL, day_tokens INTEGER NOT NULL, day_micros INTEGER NOT NULL,
+        month_calls INTEGER NOT NULL, month_tokens INTEGER NOT NULL, month_micros INTEGER NOT NULL,
+        hash TEXT NOT NULL
+    );
+    CREATE INDEX ledger_by_run ON ledger (run);
+    CREATE TABLE holds (
+        run TEXT NOT NULL, ticker TEXT NOT NULL, debate TEXT NOT NULL, until INTEGER NOT NULL,
+        tokens INTEGER NOT NULL, micros INTEGER NOT NULL,
+        PRIMARY KEY (run, ticker)
+    );
+    CREATE TABLE approvals (
+        run TEXT PRIMARY KEY, model TEXT NOT NULL, asked_at INTEGER NOT NULL, until INTEGER NOT NULL,
+        names INTEGER NOT NULL, calls INTEGER NOT NULL, tokens INTEGER NOT NULL, micros INTEGER NOT NULL,
+        answer TEXT, used_by TEXT
+    );
     """,
 )
 

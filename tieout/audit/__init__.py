@@ -1,0 +1,1 @@
+"""Scoring calls against what happened. Pure functions from calls and prices to tables and statistics."""

@@ -1,0 +1,148 @@
+"""The audit: every call scored, each analyst's record, and the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tieout.audit import records, scoring
+from tieout.core import clock
+from tieout.core.audit import Audit, Figures, Record, ScoredCall
+from tieout.core.errors import BadInput
+from tieout.core.figure import Gap, Value
+from tieout.core.period import Period
+from tieout.core.units import RATIO
+from tieout.reports.audit import figures_of, render_audit
+from tieout.tasks import hindsight, runs, scorecard, track, watchlists
+from tieout.tasks.scorecard import Scorecard
+from tieout.tasks.workspace import Workspace
+from tieout.warehouse.metrics.prices import Prices
+from tieout.warehouse.store import calls, receipts
+
+LONGEST_HORIZON = 1260
+CALLS_SHOWN = 400  # on the page, each with its receipts; the JSON has them all
+
+
+def check_horizon(horizon: int) -> None:
+    if not 1 <= horizon <= LONGEST_HORIZON:
+        raise BadInput(f"The horizon must be from 1 to {LONGEST_HORIZON} sessions, not {horizon}.")
+
+
+def audit(work: Workspace, horizon: int) -> runs.Summary:
+    check_horizon(horizon)
+    state, run = work.store.state, runs.start(work, "audit", "")
+    broken = calls.first_broken(state)
+    made = scorecard.calls_until(work, work.as_of)
+    found: list[Record] = []
+    latest: list[ScoredCall] = []
+    listed: list[dict[str, Any]] = []
+    warnings = [f"The call record was altered: call {broken} does not follow from the one before."] * bool(broken)
+    if len(made):
+        imported = (made["setup"] == "").any()
+        card = Scorecard(work, made, watchlists.saved(work.settings.desk).tickers if imported else ())
+        card.calls = hindsight.with_sectors(work, card.calls).assign(restated=hindsight.restated(work, made))
+        tables = {sessions: card.scores(sessions) for sessions in {*scoring.HORIZONS, horizon}}
+        found = records.build({sessions: card.evidence(scores) for sessions, scores in tables.items()}, horizon)
+        scores = _judged(tables[horizon])
+        latest, listed = (
+            sorted(_shown(card, scores.tail(CALLS_SHOWN)), key=lambda call: -call.as_of),
+            _listed(card, scores),
+        )
+        warnings += [*work.trouble_lines(), *_price_warnings(card, scores), *track.drift_warnings(work)]
+    report = Audit(
+        run=run,
+        as_of=work.as_of,
+        horizon=horizon,
+        benchmark=work.settings.benchmark,
+        records=tuple(found),
+        latest=tuple(latest),
+        is_whole=len(latest) == len(made),
+        warnings=(*filter(None, [work.settings.notice]), *warnings),
+    )
+    receipts.keep(state, figures_of(report))
+    runs.write(work, run, "index.html", render_audit(report))
+    runs.close(work, run, {"calls": len(made), "health": report.warnings})
+    summary = {"horizon": horizon, "benchmark": report.benchmark, "record_intact": broken is None}
+    summary |= {"records": [_summarised(record) for record in found], "warnings": report.warnings}
+    index = str(runs.folder(work, run) / "index.html")
+    return {"run": run, "as_of": clock.iso(work.as_of), "index": index, "summary": summary, "calls": listed}
+
+
+def _judged(scores: pd.DataFrame) -> pd.DataFrame:
+    decided = scores["own"].notna() & (scores["sign"] != 0)
+    hit = (scores["sign"] * (scores["own"] - scores["benchmark"]) > 0).astype(object).where(decided, None)
+    note = (scores["run"] + "/" + scores["ticker"] + ".html").where(scores["setup"] != "", "")
+    return scores.assign(hit=hit, note=note)
+
+
+def _listed(card: Scorecard, scores: pd.DataFrame) -> list[dict[str, Any]]:
+    days, known = np.array([str(day) for day in card.market.days], dtype=object), scores["own"].notna().to_numpy()
+    reports = card.work.store.folder / "reports"
+    columns = {
+        "ticker": scores["ticker"],
+        "as_of": scores["as_of"].map(clock.iso),
+        **{name: scores[name] for name in ("analyst", "stance", "confidence", "kind")},
+        "return": scores["own"],
+        "benchmark_return": scores["benchmark"],
+        "hit": scores["hit"],
+        "status": scores["status"],
+        "entry": pd.Series(days[scores["entry"].to_numpy()]).where(known),
+        "exit": pd.Series(days[scores["leave"].to_numpy()]).where(known),
+        **{name: scores[name] for name in ("counted", "restated")},
+        "note": (f"{reports}/" + scores["note"]).where(scores["note"] != ""),
+    }
+    cells = (column.astype(object).where(column.notna(), None).tolist() for column in columns.values())
+    return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _shown(card: Scorecard, scores: pd.DataFrame) -> Iterator[ScoredCall]:
+    work, days = card.work, card.market.days
+    for ticker, part in scores.groupby("ticker", sort=False):
+        prices = work.prices(str(ticker))
+        for call in part.to_dict("records"):
+            own: Value = Gap(call["status"])
+            benchmark = own
+            if call["status"] in (scoring.SCORED, scoring.STOPPED):
+                held = Period(days[call["entry"]], days[call["leave"]])
+                own, benchmark = (_holding_return(each, held, work.as_of) for each in (prices, work.benchmark()))
+            plain = {name: call[name] for name in ScoredCall.__struct_fields__ if name not in ("own", "benchmark")}
+            yield ScoredCall(own=own, benchmark=benchmark, **plain)
+
+
+def _holding_return(prices: Prices, held: Period, as_of: clock.Instant) -> Value:
+    """The table's arithmetic for one call, with receipts."""
+    assert held.start
+    opened, closed = prices.open_on(held.start, as_of), prices.close_on(held.start, as_of)
+    if not opened or not closed:
+        return Gap(scoring.UNPRICED)
+    rest = prices.measure("total_return", RATIO, held, as_of).named("Total return after the first close")
+    label = f"{prices.ticker} total return from the open"
+    return (closed / opened * (rest + 1) - 1).named(label, period=held, metric="call_return")
+
+
+def _price_warnings(card: Scorecard, scores: pd.DataFrame) -> Iterator[str]:
+    def named(tickers: Any) -> str:
+        return ", ".join(tickers[:12]) + (" and others" if len(tickers) > 12 else "")
+
+    if card.unreached:
+        yield f"Prices may be behind for {named(list(card.unreached))}: {next(iter(card.unreached.values()))}"
+    if len(unpriced := scores.loc[scores["status"] == scoring.UNPRICED, "ticker"].unique()):
+        yield f"Some calls on {named(unpriced)} have no prices, and are in no figure. Failed companies often vanish so."
+    if len(stopped := scores.loc[scores["status"] == scoring.STOPPED, "ticker"].unique()):
+        yield f"{named(stopped)} stopped trading, and the calls then open are scored to the last price."
+
+
+def _summarised(record: Record) -> dict[str, Any]:
+    def values(figures: Figures) -> dict[str, float | None]:
+        return {name: figure.value if figure else None for name, figure in figures.items()}
+
+    return {
+        "kind": record.kind,
+        "analyst": record.analyst,
+        "verdict": record.verdict,
+        **values(record.figures),
+        "receipts": {name: figure.id for name, figure in record.figures.items() if figure},
+        "baselines": {name: values(figures) for name, figures in record.baselines.items()},
+        "by": {by: {name: values(figures) for name, figures in parts.items()} for by, parts in record.by.items()},
+    }
