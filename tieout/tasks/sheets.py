@@ -23,7 +23,10 @@ from tieout.core.errors import BadInput
 MOST_BYTES = 50_000_000
 MOST_UNPACKED_BYTES = 200_000_000
 MOST_ROWS = 1_000_000
+MOST_LINES = 2_000_000  # a spreadsheet may save every one of its empty rows
+LONGEST_LINE = 500_000
 HEADER_WITHIN = 200  # rows
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = (",", ";", "\t", "|", " ")
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\u00ad\x1a"))
 LOOKALIKES = {
@@ -113,12 +116,17 @@ def _content(path: Path) -> bytes:
 
 
 def _text(name: str, content: bytes, names: Names, required: str, most_rows: int) -> Sheet:
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # Tickers are no language. With next to nothing sampled, the first encoding that fits wins.
+    decoded = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS
+    ).best()
     if decoded is None or re.search(r"[\x00-\x08]", text := str(decoded)):
         raise BadInput(f"{name} is not text or an xlsx workbook. Save it as CSV (UTF-8) or xlsx.")
     if text.lstrip().startswith(("{", "<")):
         raise BadInput(f"{name} holds JSON, XML, HTML or rich text. Save it as plain text, CSV or xlsx.")
-    lines = io.StringIO(re.sub(r'\A"?sep=.*', "", text), newline=None).readlines()
+    lines = list(islice(io.StringIO(re.sub(r'\A"?sep=[^\r\n]*', "", text), newline=None), MOST_LINES + 1))
+    if len(lines) > MOST_LINES or max(map(len, lines), default=0) > LONGEST_LINE:
+        raise BadInput(f"{name} is past the limit of {MOST_LINES:,} lines, or of {LONGEST_LINE:,} characters a line.")
 
     def fit(separator: str) -> int:
         with suppress(BadInput):
@@ -133,7 +141,11 @@ def _text(name: str, content: bytes, names: Names, required: str, most_rows: int
     if fit(separator):
         rows = _limited(name, _split(name, lines, separator, strict=True), most_rows)
         return Sheet(name, rows, _header(rows, names, required), separator)
-    loose = (_row(at, (tidy(cell) for cell in re.split(r"[,;\t|]", line))) for at, line in enumerate(lines, 1))
+    loose = (
+        _row(at, (tidy(cell) for cell in re.split(r"[,;\t|]", line)))
+        for at, line in enumerate(lines, 1)
+        if line.strip()
+    )
     return Sheet(name, _limited(name, loose, most_rows), None)
 
 

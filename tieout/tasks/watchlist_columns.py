@@ -47,6 +47,8 @@ KINDS = (
     (re.compile(r"crypto|currency|forex|\bfx\b"), symbols.PAIR),
     (re.compile(r"^index$"), symbols.INDEX),
 )
+FUND_TICKER = re.compile(r"[A-Z]{4}X")  # Nasdaq keeps a fifth letter X for mutual funds
+FUND_NAME = re.compile(r"\b(fund|fd|index|idx|admiral|adm|investor|inst\w*|portfolio|growth|income|bond)\b|fund$")
 CASH_NAME = re.compile(
     r"money m(arke|k)t|^(\w{3} )?cash( (balance|collateral|sweep|reserves?)\b.*)?$|^u\.?s\.? dollars?$"
 )

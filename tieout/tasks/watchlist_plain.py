@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
+from tieout.core.errors import BadInput
 from tieout.core.watchlist import Skipped
 from tieout.tasks import watchlist_symbols as symbols
 from tieout.tasks.sheet_numbers import is_number
@@ -10,6 +11,7 @@ from tieout.tasks.sheets import Row, Sheet
 from tieout.tasks.watchlist_lots import Lot, skipped
 from tieout.tasks.watchlist_symbols import NOT_A_TICKER, Uncovered
 
+MOST_WORDS = 200_000
 COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?])|//")  # but #N/A and #REF! are a spreadsheet's errors
 BULLET = re.compile(r"^([-*\u2022]|\d{1,4}[.)]) ")
 LABEL = re.compile(r"^(ticker|symbol)s?( symbols?)?(:? |:?$)", re.IGNORECASE)
@@ -23,6 +25,8 @@ ONE_OR_TWO = "may be one name or two; join a share class with a dash, or put a c
 
 
 def read(sheet: Sheet, listed: Container[str]) -> Iterator[Lot | Skipped]:
+    if sum(cell.count(" ") + 1 for row in sheet.rows for cell in row.cells) > MOST_WORDS:
+        raise BadInput(f"{sheet.name} has no header and more than the limit of {MOST_WORDS:,} words for a plain list.")
     lines = [(row, fields) for row in sheet.rows if (fields := _fields(row))]
     if sheet.header:
         lines = [(row, fields) for row, fields in lines if row.line >= sheet.header.line or _is_tickers(fields)]
@@ -31,7 +35,7 @@ def read(sheet: Sheet, listed: Container[str]) -> Iterator[Lot | Skipped]:
     in_capitals = _keeps_to_capitals([field for _, field in numbered])
     for line, field in numbered:
         for text, found in _field(field, listed):
-            if isinstance(found, str) and is_capitalized(text) and (in_capitals or len(text) > 6):
+            if isinstance(found, str) and is_capitalized(text) and (in_capitals or len(text) > 6 or text != field):
                 found = Uncovered(A_WORD)
             yield Lot(line, found) if isinstance(found, str) else skipped(line, text, found.reason)
 
@@ -72,7 +76,7 @@ def _refuse_columns(sheet: Sheet, lines: list[tuple[Row, list[str]]]) -> None:
     def is_record(fields: list[str]) -> bool:
         words = fields if len(fields) > 1 else fields[0].split()
         if len(words) > 1 and (len(lines) > 1 or len(words) < 4) and any(map(is_size, words)):
-            return len(fields) > 1 or (len(words) < 4 and not _is_symbol(fields[0]))
+            return len(fields) > 1 or (is_size(words[1]) and not _is_symbol(fields[0]))
         return len(lines) > 1 and not is_capitalized(fields[0]) and any(map(is_description, fields[1:]))
 
     records = [row for row, fields in lines if is_record(fields)]
@@ -86,8 +90,9 @@ def _is_symbol(text: str) -> bool:
 
 
 def _is_run(words: list[str]) -> bool:
-    """Whether these are symbols in a row, and not a sentence."""
-    return not any(is_capitalized(word) or PROSE.fullmatch(word) or not _is_symbol(word) for word in words)
+    """Whether these are symbols in a row, and not a sentence. A long row may hold a stray word."""
+    strays = sum(bool(is_capitalized(word) or PROSE.fullmatch(word) or not _is_symbol(word)) for word in words)
+    return strays <= len(words) // 20
 
 
 def _field(field: str, listed: Container[str]) -> Iterator[tuple[str, str | Uncovered]]:

@@ -28,14 +28,14 @@ VENUE_FILLER = re.compile(
 )
 US_SUFFIXES = {"US", "N", "O", "OQ", "K"}  # Stooq's, FactSet's and Reuters'
 CLASS_OR_SERIES = re.compile(r"[ABCV]|P[A-Z]?|WT[A-Z]?|UN|RI")  # what follows a dash in the SEC's map
-CURRENCY = r"(USD[TC]?|EUR|GBP|JPY|CAD|CHF|AUD|HKD|CNY)"
+CURRENCY = r"(USD[TC]?|EUR|GBP|JPY|CAD|CHF|AUD|CNY)"
 BLOOMBERG_KINDS = {"INDEX": INDEX, "CURNCY": PAIR, "COMDTY": FUTURE, "CORP": BOND, "GOVT": BOND, "PFD": NOT_COMMON}
 
 # Words that mean something else in a list, unless an exchange beside them says that they are stocks.
 WORDS = (
     (re.compile(rf"\$*(CASH\b.*|CASH_\w+|{CURRENCY}( CASH)?|US DOLLARS?|PENDING ACTIVITY|.*MONEY MARKET.*)"), CASH),
     (re.compile(r"(\w+ )?(SUB-?)?TOTALS?\b.*|SUM"), TOTAL),
-    (re.compile(r"(TICKER|SYMBOL|LONG|SHORT|STOCK|NOTE)S?|WATCHLIST|PORTFOLIO|HOLDINGS|N/A|NULL|NONE"), NOT_A_TICKER),
+    (re.compile(r"(TICKER|SYMBOL|LONG|SHORT|STOCK)S?|NOTES|WATCHLIST|PORTFOLIO|HOLDINGS|N/A|NULL|NONE"), NOT_A_TICKER),
 )
 SHAPES = (
     (re.compile(r"[-+.]?[A-Z./]{1,6}\d? ?\d{6}[CP][\d.]+"), OPTION),
@@ -44,7 +44,7 @@ SHAPES = (
     (re.compile(r"[\^.][A-Z\d]+|(TVC|SP|DJ|INDEX\w*):.*|(\w+:|\$)?(SPX|NDX|DJI|DJIA|RUT|VIX|DXY|IXIC)"), INDEX),
     (re.compile(rf"(\w+:)?(\w{{3,}}|\w+[-/]){CURRENCY}|\w+[-/](BTC|ETH)|.*=X|(CRYPTO\w*|FX\w*):.*"), PAIR),
     (re.compile(r"\w+\*\*|[A-Z]{3}XX"), CASH),
-    (re.compile(r"(MUTF:)?[A-Z]{4}X"), FUND),  # Nasdaq keeps a fifth letter X for them
+    (re.compile(r"MUTF:.*"), FUND),
     (re.compile(r"[A-Z\d]\d\d[A-Z\d]{5}\d|[A-Z]{2}[A-Z\d]{9}\d|\S+ [\d. /]+%? \d+/\d+/\d+.*"), BOND),
     (re.compile(r"\d{4,6}"), FOREIGN),
     (re.compile(r"(\w+:)?[A-Z]+[./ ](WS|WT|RT|U|PR[. ]?[A-Z]?)"), NOT_COMMON),
@@ -68,7 +68,8 @@ def parse(text: str, listed: Container[str] = (), *, is_stock: bool = False) -> 
     if ":" in symbol:
         first, _, second = symbol.partition(":")
         if not is_us_venue(first) and not is_us_venue(second):
-            return Uncovered(FOREIGN if second and " " not in symbol else NOT_A_TICKER)
+            is_listing = second and " " not in symbol and not text[: len(first)].istitle()  # and not a label
+            return Uncovered(FOREIGN if is_listing else NOT_A_TICKER)
         symbol = second if is_us_venue(first) else first
     return _spelled(symbol.removeprefix("$"), listed)
 

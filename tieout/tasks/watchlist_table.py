@@ -9,7 +9,7 @@ from tieout.tasks import sheets
 from tieout.tasks import watchlist_symbols as symbols
 from tieout.tasks.sheet_numbers import Numbers, is_blank, is_number
 from tieout.tasks.sheets import Row, Sheet
-from tieout.tasks.watchlist_columns import CASH_NAME, KINDS, NAMES, SIGNS
+from tieout.tasks.watchlist_columns import CASH_NAME, FUND_NAME, FUND_TICKER, KINDS, NAMES, SIGNS
 from tieout.tasks.watchlist_lots import Lot, skipped
 from tieout.tasks.watchlist_plain import A_WORD, COMMENT, is_capitalized
 from tieout.tasks.watchlist_symbols import Uncovered
@@ -128,6 +128,8 @@ class Table:
             return Uncovered(kinds[0])
         if CASH_NAME.search(name):
             return Uncovered(symbols.CASH)
+        if FUND_TICKER.fullmatch(cell.upper()) and FUND_NAME.search(name):
+            return Uncovered(symbols.FUND)
         if not cell.strip("-"):
             return Uncovered("no ticker")
         if self.word(row, "terms").strip("0."):

@@ -26,7 +26,7 @@ def read(path: Path, listed: Container[str] = ()) -> Watchlist:
     """`listed`, from `listed_tickers`, settles spellings that the file alone cannot."""
     watchlist = _read(Path(path), listed)
     if not watchlist.holdings:
-        example = "".join(f" Line {row.line}, {row.text!r}, is {row.reason}." for row in watchlist.skipped[:1])
+        example = "".join(f" Line {row.line} has {row.text!r}: {row.reason}." for row in watchlist.skipped[:1])
         raise BadInput(f"{Path(path).name} holds no ticker that the desk covers.{example}")
     # In some other kind of file, a stray word or two will always look like a ticker.
     junk = [row for row in watchlist.skipped if row.reason == symbols.NOT_A_TICKER]
@@ -77,7 +77,7 @@ def typed(words: Iterable[str], listed: Container[str] = ()) -> Watchlist:
     for word in _split(words):
         found = symbols.parse(word, listed)
         if not isinstance(found, str):
-            raise BadInput(f"{word[:40]!r} is {found.reason}.")
+            raise BadInput(f"{word[:40]!r} is not covered: {found.reason}.")
         lots.append(Lot(0, found))
     if not lots:
         raise BadInput("Name at least one ticker.")
