@@ -1,0 +1,15 @@
+import re
+from pathlib import Path
+
+from tieout.core.settings import Settings
+
+PAGE = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-8")
+
+
+def test_every_setting_is_documented():
+    assert [name for name in Settings.model_fields if not re.search(rf"{name.upper()}`|`\[{name}\b", PAGE)] == []
+
+
+def test_the_example_config_loads(tmp_path):
+    (tmp_path / "config.toml").write_text(re.search(r"```toml\n(.+?)```", PAGE, re.DOTALL)[1], encoding="utf-8")
+    assert Settings.load(desk=tmp_path).listing("XOM").cik == 34088
