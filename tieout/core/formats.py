@@ -35,7 +35,7 @@ def number(value: float, unit: str) -> str:
         text = _scaled(size)
     else:
         text = f"{size:,.0f}" if size == int(size) else f"{size:,.2f}"
-    return f"-{text}" if value < 0 else text
+    return f"-{text}" if value < 0 and any(digit in text for digit in "123456789") else text
 
 
 def exact(value: float, unit: str) -> str:
