@@ -42,6 +42,7 @@ class Job:
     ) -> None:
         self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
         self.holdings, self.workers = holdings or {}, workers or Workers()
+        work.feed.compute = self.workers.compute
 
 
 class Waiting(NamedTuple):

@@ -22,7 +22,7 @@ class Selection(NamedTuple):
 
 def wanted(desk: Path, tickers: list[str], file: str | None) -> tuple[list[str], Watchlist]:
     """The typed tickers and the file's; with neither, the desk's watchlist. Positions come from either list."""
-    listed = watchlists.read(Path(file)) if file else watchlists.saved(desk)
+    listed = watchlists.read(Path(file), watchlists.listed_tickers(desk)) if file else watchlists.saved(desk)
     names = subjects.distinct([*tickers, *(listed.tickers if file or not tickers else ())])
     if not names:
         raise BadInput("Name some tickers, give --watchlist FILE, or save a list with `tieout watchlist import FILE`.")

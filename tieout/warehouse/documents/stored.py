@@ -24,7 +24,7 @@ def update(feed: Feed, cik: int, filing: Filing, tags: Collection[str]) -> None:
         return
     url = f"{sec.folder_url(cik, filing.accession)}/{quote(filing.document)}"
     with suppress(NoData):
-        feed.pull(sec.request(feed.settings, url), lambda body: parse(body, filing, tags), cik)
+        feed.pull(sec.request(feed.settings, url), lambda body: feed.compute(parse, body, filing, tags), cik)
     feed.cover(DETAILS.name, subject, filing.known_at)
 
 

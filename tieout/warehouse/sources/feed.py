@@ -1,5 +1,6 @@
 """What a source works with: the store, the settings, and a way to turn a request into stored rows."""
 
+import operator
 import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,6 +43,7 @@ class Feed:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
+        self.compute: Callable[..., Parsed] = operator.call  # a sweep may send the heavy parsers to its workers
         self._client: Client | None = None
         self._lock = threading.Lock()
 

@@ -77,7 +77,7 @@ def _download(feed: Feed, cik: int, tags: frozenset[str], filings: list[Filing])
     request = sec.request(feed.settings, f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010d}.json")
     public = {filing.accession: filing.known_at for filing in filings}
     try:
-        parsed = feed.pull(request, lambda body: parse(body, cik, tags, public), cik)
+        parsed = feed.pull(request, lambda body: feed.compute(parse, body, cik, tags, public), cik)
     except NoData:
         return set()
     return set(parsed[FACTS.name]["accession"])

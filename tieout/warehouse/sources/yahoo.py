@@ -136,7 +136,7 @@ def _ask(feed: Feed, ticker: str, since: date, fetched_at: Instant) -> tuple[byt
         "events": "div,splits",
     }
     request = Request(YAHOO, f"https://query2.finance.yahoo.com/v8/finance/chart/{ticker}", query)
-    body, parsed = feed.client.get(request, lambda body: parse(body, ticker, fetched_at))
+    body, parsed = feed.client.get(request, lambda body: feed.compute(parse, body, ticker, fetched_at))
     bars = zip(*(parsed[BARS.name][column] for column in ("day", "close", "known_at")), strict=True)
     if not (closes := {day: close for day, close, known_at in bars if known_at and 0 < close < math.inf}):
         raise NoData(NO_PRICES)
