@@ -1,13 +1,17 @@
 """Who fills the three roles: the built-in rules, or a language model."""
 
+from pathlib import Path
 from typing import Protocol
 
 from tieout.agent.drafts import CaseDraft, Verdict
 from tieout.agent.replies import Replies, Usage
 from tieout.agent.rules import RulesAnalyst
+from tieout.agent.spend.treasury import Treasury
 from tieout.core.debate import Case
 from tieout.core.dossier import Dossier
 from tieout.core.settings import Settings
+from tieout.warehouse.store.replies import StoredReplies
+from tieout.warehouse.store.state import State
 
 __all__ = ["Analyst", "Replies", "analyst_for"]
 
@@ -26,9 +30,11 @@ class Analyst(Protocol):
 
 
 def analyst_for(settings: Settings, replies: Replies) -> Analyst:
+    """A model always comes with a treasury. Its ledger is kept where the replies are: in the desk, or in memory."""
     if settings.model == RulesAnalyst.name:
         return RulesAnalyst()
     # Imported here because pydantic-ai is slow to load, and the rules do not need it.
     from tieout.agent.model_analyst import ModelAnalyst
 
-    return ModelAnalyst(settings, replies)
+    state = replies.state if isinstance(replies, StoredReplies) else State(Path(":memory:"))
+    return ModelAnalyst(settings, replies, Treasury(settings, state))

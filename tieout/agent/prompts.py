@@ -15,6 +15,8 @@ from tieout.core.dossier import Dossier
 BUDGET = 48_000  # characters of prompt and schema for one name
 ENVELOPE = 1_600  # headings, each side's DCF, and what a provider wraps round the schemas
 LEAST_SHARE = 600  # a long SOUL.md may break the budget, but not the debate
+USUAL_CLAIMS = 1_000  # characters in a list of claims
+VALUATIONS = 800  # each side's DCF, as the reconciler sees it
 
 HOUSE_RULES = """\
 # House rules
@@ -70,6 +72,10 @@ class Request(Struct, frozen=True):
     schema_name: str
     schema: drafts.Schema
 
+    def size(self) -> int:
+        """In bytes, schema included."""
+        return len("".join((self.stable, self.dossier, self.role, json.dumps(self.schema))).encode())
+
 
 class Prompts:
     """The requests for one dossier. The cases passed on share what is left of the budget."""
@@ -102,6 +108,13 @@ class Prompts:
             + self._reconciler
         )
         return Request(*self._prefix, role, "verdict", self._verdict)
+
+    def sizes(self) -> list[tuple[int, int]]:
+        """The likely and the largest size of each request, before any case is known."""
+        silent, usual = Case(()), min(USUAL_CLAIMS, self._share)
+        bull, bear = self.bull().size(), self.bear(silent).size()
+        last = self.reconciler(silent, silent).size() + VALUATIONS
+        return [(bull, bull), (bear + usual, bear + self._share), (last + 3 * usual, last + 3 * self._share)]
 
     def _quote(self, heading: str, claims: tuple[Claim, ...]) -> str:
         """Whole sentences only. When room is short, every claim's first comes before any claim's second."""

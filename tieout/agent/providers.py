@@ -6,9 +6,8 @@ from pydantic_ai.models import Model
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings, keys
 
-RETRIES = 2  # by the SDK, when a request got no answer: no connection, 429 or 5xx
+RETRIES = 0  # an SDK would also repeat a request that may have been billed, unseen by the treasury
 NO_KEY = "none"  # given none at all, an SDK would send the vendor's key from the environment
-ANTHROPIC_MAX_TOKENS = 8192  # its API requires a limit
 
 
 def model_for(settings: Settings) -> Model:
@@ -43,7 +42,10 @@ def _openai(name: str, key: str, settings: Settings, *, compatible: bool = False
 
     client = AsyncOpenAI(api_key=key, base_url=settings.base_url, timeout=settings.model_timeout, max_retries=RETRIES)
     # Rewriting a schema for OpenAI removes the length limits that keep a small local model from rambling.
-    as_written = OpenAIModelProfile(json_schema_transformer=None, supports_json_schema_output=True)
+    # Ollama reads the output limit only under its old name, max_tokens.
+    as_written = OpenAIModelProfile(
+        json_schema_transformer=None, supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=False
+    )
     provider = OpenAIProvider(openai_client=client)
     return OpenAIChatModel(name, provider=provider, profile=as_written if compatible else None)
 
@@ -55,5 +57,5 @@ def _anthropic(name: str, key: str, settings: Settings) -> Model:
 
     base_url = settings.base_url and settings.base_url.rstrip("/").removesuffix("/v1")  # the SDK adds it
     client = AsyncAnthropic(api_key=key, base_url=base_url, timeout=settings.model_timeout, max_retries=RETRIES)
-    caching = AnthropicModelSettings(anthropic_cache_instructions=True, max_tokens=ANTHROPIC_MAX_TOKENS)
+    caching = AnthropicModelSettings(anthropic_cache_instructions=True)
     return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=client), settings=caching)

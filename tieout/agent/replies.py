@@ -1,7 +1,7 @@
 """Where a model's replies are kept, what they are kept under, and what they cost."""
 
 from hashlib import sha256
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import msgspec
 
@@ -20,6 +20,20 @@ class Usage(msgspec.Struct):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+
+    def add(self, tokens: "Tokens | None") -> None:
+        self.calls += 1
+        self.input_tokens += tokens.input if tokens else 0
+        self.output_tokens += tokens.output if tokens else 0
+
+
+class Tokens(NamedTuple):
+    """One call's usage. The cached tokens are part of the input."""
+
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_write: int = 0
 
 
 def digest(*parts: object) -> str:

@@ -11,6 +11,7 @@ import typer
 
 from tieout.cli.app import AsOf, Json, Offline, Ticker, app, load_settings
 from tieout.cli.output import complain, print_json, print_table
+from tieout.cli.spend import print_estimate
 
 Argue = Annotated[bool, typer.Option("--argue", help="Argue again even where nothing has changed.")]
 
@@ -21,11 +22,14 @@ def sweep(
     watchlist: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the names from this file.")] = None,
     as_of: AsOf = None,
     argue: Argue = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only estimate what a model would argue and cost.")
+    ] = False,
     offline: Offline = False,
     as_json: Json = False,
 ) -> None:
     """Write a note on each name, and the morning note on what changed."""
-    summary = _sweep(tickers or [], str(watchlist.resolve()) if watchlist else None, as_of, argue, offline)
+    summary = _sweep(tickers or [], str(watchlist.resolve()) if watchlist else None, as_of, argue, offline, dry_run)
     _report(summary, as_json, named=bool(tickers))
 
 
@@ -52,7 +56,9 @@ def demo(
     _report(summary, as_json)
 
 
-def _sweep(tickers: list[str], watchlist: str | None, as_of: str | None, argue: bool, offline: bool) -> dict[str, Any]:
+def _sweep(
+    tickers: list[str], watchlist: str | None, as_of: str | None, argue: bool, offline: bool, dry_run: bool = False
+) -> dict[str, Any]:
     from tieout.flows.launch import prefect_server
     from tieout.tasks import preflight, selection
 
@@ -61,7 +67,8 @@ def _sweep(tickers: list[str], watchlist: str | None, as_of: str | None, argue: 
     with _progress(), prefect_server():
         from tieout.flows.sweep import sweep
 
-        return sweep(tickers, as_of, {"desk": str(settings.desk), "offline": settings.offline}, watchlist, argue)
+        options = {"desk": str(settings.desk), "offline": settings.offline}
+        return sweep(tickers, as_of, options, watchlist, argue, dry_run)
 
 
 @contextmanager
@@ -90,6 +97,8 @@ def _report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> No
     notes = summary["notes"]
     if as_json:
         print_json(summary)
+    elif summary.get("dry_run"):
+        print_estimate(summary)
     else:
         lines = (
             (n["ticker"], "not covered" if n["not_covered"] else n["status"], n["stance"], n["html"]) for n in notes

@@ -23,9 +23,6 @@ MIGRATIONS: tuple[str, ...] = (
         UNIQUE (ticker, as_of, analyst, prompt_hash)
     );
     CREATE INDEX calls_by_company ON calls (cik, as_of);
-    """,
-    """
-    CREATE TABLE layouts (ids TEXT NOT NULL, hash TEXT NOT NULL, layout BLOB NOT NULL, UNIQUE (ids, hash));
     CREATE TABLE ledger (
         number INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL,
         run TEXT NOT NULL, ticker TEXT NOT NULL, model TEXT NOT NULL, kind TEXT NOT NULL, settles INTEGER,
@@ -45,6 +42,9 @@ MIGRATIONS: tuple[str, ...] = (
         names INTEGER NOT NULL, calls INTEGER NOT NULL, tokens INTEGER NOT NULL, micros INTEGER NOT NULL,
         answer TEXT, used_by TEXT
     );
+    """,
+    """
+    CREATE TABLE layouts (ids TEXT NOT NULL, hash TEXT NOT NULL, layout BLOB NOT NULL, UNIQUE (ids, hash));
     """,
 )
 

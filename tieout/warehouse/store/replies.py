@@ -6,10 +6,10 @@ from tieout.warehouse.store.state import State
 
 class StoredReplies:
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.state = state
 
     def get(self, key: str) -> str | None:
-        return next((reply for (reply,) in self._state.query("SELECT reply FROM replies WHERE key = ?", key)), None)
+        return next((reply for (reply,) in self.state.query("SELECT reply FROM replies WHERE key = ?", key)), None)
 
     def put(self, key: str, reply: str) -> None:
-        self._state.query("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, reply, clock.now())
+        self.state.query("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, reply, clock.now())

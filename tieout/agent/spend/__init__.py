@@ -1,0 +1,1 @@
+"""The treasury: what a model will cost, what it may cost, and what it did."""

@@ -1,0 +1,46 @@
+"""What a model's tokens cost: the user's own price, else the list that ships with genai-prices."""
+
+import math
+from decimal import Decimal
+
+import genai_prices
+from genai_prices.types import ModelPrice
+
+from tieout.agent.replies import Tokens
+from tieout.core.budget import MILLION, Cost
+from tieout.core.settings import Settings
+
+
+class Price:
+    def __init__(self, settings: Settings) -> None:
+        self._rates = _rates(settings)
+        self.is_known = self._rates is not None
+
+    def of(self, tokens: Tokens) -> Cost:
+        """One call. With no known price it costs only tokens."""
+        usage = genai_prices.Usage(
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            cache_read_tokens=tokens.cache_read,
+            cache_write_tokens=tokens.cache_write,
+        )
+        amount = self._rates.calc_price(usage)["total_price"] if self._rates else 0
+        return Cost(1, tokens.input + tokens.output, math.ceil(amount * MILLION))
+
+    def at_most(self, read: int, written: int) -> Cost:
+        """A prompt may go into the provider's cache, which can cost more than plain input."""
+        ways = (Tokens(read, written), Tokens(read, written, cache_write=read), Tokens(read, written, cache_read=read))
+        return max(map(self.of, ways), key=lambda cost: cost.micros)
+
+
+def _rates(settings: Settings) -> ModelPrice | None:
+    if own := settings.budget.prices.get(settings.model):
+        return ModelPrice(**{f"{kind}_mtok": Decimal(str(rate)) for kind, rate in own if rate is not None})
+    if settings.base_url:  # whoever answers there sets the price, whatever the model is called
+        return None
+    provider, _, name = settings.model.partition(":")
+    try:
+        listed = genai_prices.calc_price(genai_prices.Usage(output_tokens=MILLION), name, provider_id=provider)
+    except LookupError:
+        return None
+    return listed.model_price if listed.total_price else None
