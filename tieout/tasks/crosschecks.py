@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tieout.core import formats
 from tieout.core.dossier import Disagreement
 from tieout.core.figure import Figure, Value
 from tieout.core.period import Period
@@ -15,7 +16,6 @@ from tieout.warehouse.store.rows import Opinion
 
 TOLERANCE = 0.002
 SAME_PERIOD_DAYS = 7  # vendors round a 52-week year's end to the month's
-MOST = 4
 
 
 def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value], tuple[Disagreement, ...]]:
@@ -23,9 +23,9 @@ def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value]
     figures: dict[str, Value] = {}
     found = []
     mismatches = [*_second_source(view, opinions), *filter(None, _identities(view))]
-    for number, (subject, ours, theirs) in enumerate(mismatches[:MOST], 1):
+    for number, (subject, ours, theirs) in enumerate(mismatches, 1):
         names = [f"check.{number}.{part}" for part in ("ours", "theirs", "difference")]
-        shown = (ours, theirs, (theirs - ours).named(f"Difference from {ours.label.lower()}"))
+        shown = (ours, theirs, (theirs - ours).named(f"Difference from {formats.in_a_sentence(ours.label)}"))
         figures |= {name: value.named(value.label, metric=name) for name, value in zip(names, shown, strict=True)}
         found.append(Disagreement(subject, *names))
     return figures, tuple(found)
@@ -43,7 +43,9 @@ def _identities(view: View) -> Iterator[Mismatch | None]:
 
 def _second_source(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
     ticker, years = view.books.ticker, view.statements.periods("year")
-    latest = {(opinion.metric, opinion.end): opinion for opinion in opinions}
+    # A vendor's value is undated, so it is evidence only from when it was fetched.
+    known = sorted((o for o in opinions if o.known_at <= view.as_of), key=lambda opinion: opinion.known_at)
+    latest = {(opinion.metric, opinion.end): opinion for opinion in known}
     for metric in (lines.revenue, lines.net_income):
         # The newest year that both have, since the vendor may be a year behind.
         pairs = [

@@ -2,15 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 from tieout.core.clock import Instant
 from tieout.core.dossier import CompanyKind
-from tieout.core.period import Period
-from tieout.core.receipt import Receipt
+from tieout.core.figure import Value
 from tieout.core.settings import Valuation
-from tieout.warehouse.metrics import kinds, lines
+from tieout.warehouse.metrics import corrections, kinds, lines
 from tieout.warehouse.metrics.filed import FactIndex
 from tieout.warehouse.metrics.fiscal import Calendar
 from tieout.warehouse.metrics.history import History, Version
@@ -55,20 +55,42 @@ class Books:
         self.cik, self.ticker = company.cik, prices.ticker
         self.around = around or Surroundings()
         self.classes = ShareClasses(self.cik, self.ticker, details)
-        self.index = FactIndex([*facts, *self.classes.missing_from(facts)])
-        self.basis = ShareBasis(prices, self.index)
-        # Which version of which line each reported figure came from, so that formulas can be checked.
-        self.origins: dict[tuple[Receipt, Period | None], tuple[History, Version]] = {}
-        self._histories: dict[tuple[Line, str], History] = {}
-        self._statements: dict[tuple[int, bool], Statements] = {}
+        self._facts, self._corrections = corrections.separated(facts)
+        self._corrected = sorted(
+            {row.known_at for rows in (self._corrections, prices.split_corrections) for row in rows}
+        )
         self._changes = sorted({row.known_at for rows in (facts, details, prices.splits) for row in rows})
+        self._editions = {0: self}
+        self._open(self._facts, {}, 0)
 
     def as_of(self, instant: Instant) -> View:
         """Statements change only at a filing or a split, so every instant between two shares their figures."""
+        books = self._edition(instant)
         key = (bisect_right(self._changes, instant), self.prices.first_day(instant) is None)
-        if key not in self._statements:
-            self._statements[key] = Statements(self, instant, instant)
-        return View(self, self._statements[key], instant)
+        if key not in books._statements:
+            books._statements[key] = Statements(books, instant, instant)
+        return View(books, books._statements[key], instant)
+
+    def _edition(self, instant: Instant) -> "Books":
+        """These books with the corrections known by an instant. Nearly always there are none."""
+        count = bisect_right(self._corrected, instant)
+        if count not in self._editions:
+            edition = self._editions[count] = copy(self)
+            known = [fact for fact in self._corrections if fact.known_at <= instant]
+            edition._open(*corrections.applied(self._facts, known), instant)
+        return self._editions[count]
+
+    def _open(self, facts: Sequence[Fact], corrected_at: dict[corrections.Identity, Instant], edition: Instant) -> None:
+        self.index = FactIndex([*facts, *self.classes.missing_from(facts)])
+        self.basis = ShareBasis(self.prices, self.index, edition)
+        self.corrected_at = corrected_at
+        self.as_filed: dict[int, Value] = {}  # each version's figure, by the version's id()
+        # Which version of which line each of those figures' receipts came from, by the receipt's id().
+        self.origins: dict[int, tuple[History, Version]] = {}
+        self._histories: dict[tuple[Line, str], History] = {}
+        self._statements: dict[tuple[int, bool], Statements] = {}
+        for cached in ("calendar", "_currencies"):
+            vars(self).pop(cached, None)
 
     @cached_property
     def calendar(self) -> Calendar:

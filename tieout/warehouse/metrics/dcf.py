@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from tieout.core.figure import Figure, Gap, Value, assume, derive
 from tieout.core.units import NUMBER, RATIO
 from tieout.core.valuation import Assumptions, Grid, Model
-from tieout.warehouse.metrics import market, maths, ratios
+from tieout.warehouse.metrics import lines, market, maths, ratios
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.macro import RISK_FREE
 from tieout.warehouse.metrics.metric import GENERAL, PER_SHARE, market_metric
-from tieout.warehouse.metrics.multiples import share_count
+from tieout.warehouse.metrics.multiples import across_spin_off, share_count
 from tieout.warehouse.metrics.ratios import positive
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ GROWTH_ROOM = 0.10  # how far the bull and the bear may move it
 RATE_ROOM = 0.015
 BETA_LIMITS = (0.7, 1.8)  # a year's beta is noisy, and its extremes do not last
 LEAST_SPREAD = 0.02  # between the discount rate and terminal growth, below which the value explodes
+LARGE_MINORITY = 0.25  # of the parent's profit
 GRID_STEPS = (-2, -1, 0, 1, 2)
 GRID_GROWTH, GRID_RATE = 0.05, 0.01
 
@@ -57,9 +58,17 @@ def dcf_growth(view: "View") -> Value:
     return _clamped(past, BASE_GROWTH, RATIO, "")
 
 
+def _shareholders_cash_flow(view: "View") -> Value:
+    flow, parent = positive(view.current(ratios.free_cash_flow)), view.current(lines.net_income)
+    others = flow and flow.period and view.statements.read(lines.MINORITY_INCOME, flow.period)
+    if others and parent and 0 < LARGE_MINORITY * parent.value < others.value:
+        return Gap("minority interests own too much of the cash flow for it to be the shareholders'")
+    return flow
+
+
 def model(view: "View") -> Model | Gap:
     price = price_of_a_share(view)
-    flow = (positive(view.current(ratios.free_cash_flow)) / share_count(view)).named("Free cash flow a share")
+    flow = across_spin_off(view, _shareholders_cash_flow(view) / share_count(view)).named("Free cash flow a share")
     growth, rate = dcf_growth(view), discount_rate(view)
     if not (growth and price and flow and rate):
         return next(value for value in (growth, price, flow, rate) if isinstance(value, Gap))

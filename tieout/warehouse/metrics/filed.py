@@ -41,7 +41,6 @@ class FactIndex:
         return self._by_tag.get(qualified(tag), [])
 
     def places(self, tag: str, unit: str) -> dict[Place, Fact]:
-        """Each fact as first stored. A later correction by the SEC must not reach back into its filing."""
         if (tag, unit) not in self._places:
             facts = reversed(self.tagged(tag))
             self._places[tag, unit] = {(f.accession, f.start, f.end): f for f in facts if f.unit == unit}

@@ -16,7 +16,12 @@ MATURING_KINDS = (
     ("SeniorNotesCurrent", "NotesPayableCurrent", "UnsecuredDebtCurrent"),
     ("SecuredDebtCurrent", "LoansPayableCurrent"),
 )
-SHORT = ("ShortTermBorrowings", "CommercialPaper", "LinesOfCreditCurrent", "OtherShortTermBorrowings")
+SHORT_TOTALS = ("ShortTermBorrowings",)
+SHORT_KINDS = (
+    ("CommercialPaper",),
+    ("LinesOfCreditCurrent", "ShortTermBankLoansAndNotesPayable"),
+    ("OtherShortTermBorrowings",),
+)
 WITH_MATURING = ("LongTermDebt", "LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities")
 ALL_DEBT = (
     "DebtLongtermAndShorttermCombinedAmount",
@@ -24,9 +29,12 @@ ALL_DEBT = (
     "ifrs-full:Borrowings",
 )
 DEBT = (
-    *(*LONG_TOTALS, *WITH_MATURING, *ALL_DEBT, "DebtCurrent", *MATURING_TOTALS, *SHORT),
-    *(tag for kind in LONG_KINDS + MATURING_KINDS for tag in kind),
+    *(*LONG_TOTALS, *WITH_MATURING, *ALL_DEBT, "DebtCurrent", *MATURING_TOTALS, *SHORT_TOTALS),
+    *(tag for kind in LONG_KINDS + MATURING_KINDS + SHORT_KINDS for tag in kind),
 )
+FACE_VALUE = "DebtInstrumentCarryingAmount"
+WITNESSES = (FACE_VALUE, "SecuredDebt", "UnsecuredDebt", "SeniorNotes", "NotesPayable", *WITH_MATURING, *ALL_DEBT)
+BEYOND_DISCOUNT = 1.7  # a convertible's face value can be this far above its carrying amount
 
 ALL_CURRENT = ("ShortTermInvestments", "MarketableSecuritiesCurrent", "AvailableForSaleSecuritiesCurrent")
 CURRENT_BONDS = (
@@ -42,32 +50,57 @@ LONG_SECURITIES = (
 )
 UNCLASSIFIED = ("MarketableSecurities", "OtherShortTermInvestments")
 SECURITIES = (*ALL_CURRENT, *CURRENT_BONDS, *LONG_SECURITIES, *UNCLASSIFIED)
-CONSULTED = ("EquitySecuritiesFvNi", "DebtInstrumentCarryingAmount")
+CONSULTED = ("EquitySecuritiesFvNi", *WITNESSES)
 
 
 def debt(filed: Filed) -> Recipe | None:
     """The balance sheet's long-term debt plus what is due within a year, with nothing counted twice."""
+    recipe = _borrowings(filed)
+    if recipe and max(map(filed.amount, WITNESSES)) > BEYOND_DISCOUNT * recipe.value:
+        return None  # the filing names more debt than these tags hold
+    return recipe
+
+
+def _borrowings(filed: Filed) -> Recipe | None:
     long = _total_or_kinds(filed, LONG_TOTALS, LONG_KINDS)
     maturing = _total_or_kinds(filed, MATURING_TOTALS, MATURING_KINDS)
-    short, current = filed.get(*SHORT), filed.get("DebtCurrent")
-    whole, with_maturing = filed.get(*ALL_DEBT), filed.get(*WITH_MATURING)
-    if short and maturing and close_to(short.value, _sum(maturing)):
-        short = None  # one balance sheet line under two tags
-    due = [current] if current else [*maturing, short]
+    short = _total_or_kinds(filed, SHORT_TOTALS, SHORT_KINDS)
+    current, whole, with_maturing = filed.get("DebtCurrent"), filed.get(*ALL_DEBT), filed.get(*WITH_MATURING)
+    if current and current.value < _sum(maturing) / 2:
+        current = None  # less than its own part
+    adds_up = bool(with_maturing and close_to(with_maturing.value, _sum(long + maturing), 0.01))
+    if short and maturing and not current:
+        is_total = short[0].tag.endswith(SHORT_TOTALS)
+        if _sum(short) == _sum(maturing) or (is_total and close_to(_sum(short), _sum(maturing))):
+            short = []  # one balance sheet line under two tags
+        elif is_total and "Lease" in maturing[0].tag and close_to(_sum(short), _sum(maturing), 0.06) and not adds_up:
+            return sum_of(whole)  # perhaps one line, with and without leases
+    due = [current] if current else maturing + short
     if long:
-        if with_maturing and with_maturing.value == _sum(long) and _is_face_value(filed, with_maturing):
+        if with_maturing and with_maturing.value == _sum(long) and _is_face_value(filed, with_maturing.value):
             return sum_of(*long, current)  # its short paper is refinanced, and already counted as long term
         if with_maturing and not (current or maturing) and with_maturing.value > _sum(long):
-            return sum_of(with_maturing, None if short and _is_the_rest(short, with_maturing, long) else short)
-        return sum_of(whole) if whole and not any(due) else sum_of(*long, *due)
+            is_the_rest = close_to(_sum(short), with_maturing.value - _sum(long), 0.02)
+            return sum_of(with_maturing, *([] if is_the_rest else short))
+        if (_sum(long) and close_to(_sum(long), _sum(maturing), 1e-4) and not adds_up) or _is_one_of_many(filed, long):
+            return sum_of(whole)
+        return sum_of(whole) if whole and not due else sum_of(*long, *due)
     if whole:
         return sum_of(whole)
     if with_maturing and (current or maturing):
-        return None  # filers use this tag both with and without the current part, and nothing says which
+        return _with_or_without(filed, with_maturing, due)
     if with_maturing:
-        return sum_of(with_maturing, short)
+        return sum_of(with_maturing, *short)
     # Short debt alone is the whole only if the filing has no long debt at any date.
     return None if filed.mentions(*LONG_TOTALS, *WITH_MATURING) or _has_large_long_liabilities(filed) else sum_of(*due)
+
+
+def _with_or_without(filed: Filed, long: Fact, due: list[Fact]) -> Recipe | None:
+    """Filers use `LongTermDebt` both with and without its current part, so something else must say which."""
+    face, both = filed.amount(FACE_VALUE), long.value + _sum(due)
+    if _sum(due) <= long.value / 50 or (close_to(face, both, 0.03) and abs(face - both) < _sum(due) / 2):
+        return sum_of(long, *due)
+    return None
 
 
 def securities(filed: Filed) -> Recipe | None:
@@ -80,13 +113,15 @@ def securities(filed: Filed) -> Recipe | None:
         room = filed.amount("AssetsCurrent") - bonds.value - sum(map(filed.amount, named))
         # Listed shares count only where they plainly fill most of the rest of current assets.
         return sum_of(bonds, shares if shares and room / 2 < shares.value <= room else None, long)
-    return sum_of(filed.get(*UNCLASSIFIED))
+    return sum_of(*{fact.value: fact for fact in map(filed.get, UNCLASSIFIED) if fact}.values())
 
 
 def _total_or_kinds(filed: Filed, totals: tuple[str, ...], kinds: tuple[tuple[str, ...], ...]) -> list[Fact]:
-    if total := filed.get(*totals):
+    total = filed.get(*totals)
+    found = (next((filed.facts[tag] for tag in kind if tag in filed.facts), None) for kind in kinds)
+    parts = {fact.value: fact for fact in found if fact}  # equal amounts are one line
+    if total and max(parts, default=0) <= BEYOND_DISCOUNT * total.value:
         return [total]
-    parts = {fact.value: fact for kind in kinds if (fact := filed.get(*kind))}  # equal amounts are one line
     return list(parts.values())
 
 
@@ -94,14 +129,14 @@ def _sum(facts: list[Fact]) -> float:
     return sum(fact.value for fact in facts)
 
 
-def _is_the_rest(short: Fact, whole: Fact, long: list[Fact]) -> bool:
-    return close_to(short.value, whole.value - _sum(long), 0.02)
-
-
-def _is_face_value(filed: Filed, total: Fact) -> bool:
+def _is_face_value(filed: Filed, total: float) -> bool:
     """Whether the debt note's own total leaves no room for anything beyond this amount."""
-    face = filed.amount("DebtInstrumentCarryingAmount")
-    return close_to(face, total.value, 0.01)
+    return close_to(filed.amount(FACE_VALUE), total, 0.01)
+
+
+def _is_one_of_many(filed: Filed, long: list[Fact]) -> bool:
+    """A REIT's balance sheet has no current part and lists debt by kind, mostly under tags of its own."""
+    return not filed.get(*LONG_TOTALS, "LiabilitiesCurrent") and _sum(long) < 0.7 * filed.amount("Liabilities")
 
 
 def _has_large_long_liabilities(filed: Filed) -> bool:

@@ -3,6 +3,7 @@
 It is built in one pass in the order of publication, so what it says of an instant depends on nothing later.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, Period
-from tieout.warehouse.metrics import scale
+from tieout.warehouse.metrics import scale, slips
 from tieout.warehouse.metrics.filed import FactIndex, Filed, Recipe
 from tieout.warehouse.metrics.fiscal import measured
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
@@ -35,6 +36,10 @@ class Version(Struct, gc=False):
     filed: dict[str, Fact]
     seen: list[Instant]  # when it was first filed, then each time that a filing repeated it
     is_sound: bool  # False if it was filed in the wrong scale
+
+    def last_seen(self, cut: Instant) -> Instant:
+        """A value that a filing repeats unchanged is on that filing's share basis."""
+        return self.seen[bisect_right(self.seen, cut) - 1]
 
 
 class Comparison(Struct, gc=False):
@@ -71,12 +76,8 @@ class History:
         self._split_factor = split_factor
         self._yearly = 0.0
         for (known_at, accession), periods in sorted(_by_filing(line, unit, index).items()):
-            filing = [
-                version
-                for (end, start), facts in sorted(periods.items())
-                if (version := self._read(Filed(facts, index, (accession, start, end), unit), known_at))
-            ]
-            self._take(filing, known_at)
+            places = [Filed(periods[dates], index, (accession, dates[1], dates[0]), unit) for dates in sorted(periods)]
+            self._take(self._believed(places, known_at), known_at)
 
     def at(self, key: Key, cut: Instant) -> Version | None:
         """The version in force at the cut."""
@@ -85,13 +86,21 @@ class History:
                 return version
         return None
 
+    def _believed(self, places: list[Filed], known_at: Instant) -> list[Version]:
+        """One filing's values, without its tagging slips."""
+        line, versions = self.line, self.versions
+        if line.summed and (missing := slips.parts_left_out(places, versions, line)):
+            places = [filed for filed in places if filed.get(*missing)]
+        filing = [version for filed in places if (version := self._read(filed, known_at))]
+        return [new for new in filing if new.seen[0] < known_at or not slips.is_misdated(new, filing, versions, line)]
+
     def _read(self, filed: Filed, known_at: Instant) -> Version | None:
         period, quarters = measured(filed.place[1], filed.place[2])
         if quarters is None:
             return None
         # Most of what a filing holds is an earlier period repeated, which needs no choosing again.
         earlier = self.versions.get((period.end, quarters))
-        if earlier and self.line.unit == MONEY and earlier[-1].is_sound and _repeats(filed.facts, earlier[-1].filed):
+        if earlier and self.line.unit == MONEY and earlier[-1].is_sound and _repeats(filed, earlier[-1]):
             return earlier[-1]
         if not (recipe := self.line.choose(filed)):
             return None
@@ -128,7 +137,8 @@ class History:
         old = versions[-1]
         since = old.seen[-1]
         expected = old.value if self.line.unit == MONEY else self._rebased(old.value, since, known_at)
-        if new.value == old.value == expected and old.is_sound:
+        is_better = old.recipe.note and not new.recipe.note
+        if new.value == old.value == expected and old.is_sound and not is_better:
             old.seen.append(known_at)
             return Comparison(known_at, new.period, False, since)
         if not old.is_sound:
@@ -181,12 +191,13 @@ def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, s
     return filings
 
 
-def _repeats(facts: dict[str, Fact], earlier: dict[str, Fact]) -> bool:
+def _repeats(filed: Filed, earlier: Version) -> bool:
     """A later filing may repeat all of a line's tags or only some. That restates nothing."""
-    for tag, fact in facts.items():
-        if tag not in earlier or earlier[tag].value != fact.value:
+    for tag, fact in filed.facts.items():
+        if tag not in earlier.filed or earlier.filed[tag].value != fact.value:
             return False
-    return True
+    parts = earlier.recipe.facts  # a sum may have parts beyond the line's own tags
+    return len(parts) == 1 or all((filed.get(part.tag) or part).value == part.value for part in parts)
 
 
 def grain(value: float) -> float:

@@ -1,36 +1,50 @@
 """The lines of the three statements, and the tags that filers use for them, in order of preference."""
 
+from typing import TYPE_CHECKING
+
+from tieout.core.figure import Value
+from tieout.core.period import Period
 from tieout.core.units import SHARES
 from tieout.warehouse.metrics import funding, recipes
-from tieout.warehouse.metrics.metric import GENERAL, NOT_FINANCIAL, PER_SHARE, line, reported
+from tieout.warehouse.metrics.metric import GENERAL, MONEY, NOT_FINANCIAL, PER_SHARE, line, period_metric, reported
+
+if TYPE_CHECKING:
+    from tieout.warehouse.metrics.statements import Statements
 
 # fmt: off
 
 # Income statement
 
 revenue = reported("revenue", "Total revenue. For a bank it is net of interest expense.", line(
-    "Revenue", "flow", *recipes.REVENUE, choose=recipes.revenue, steady=True))
+    "Revenue", "flow", *recipes.REVENUE, choose=recipes.revenue, steady=True, unsigned=True))
 cost_of_revenue = reported("cost_of_revenue", "The direct cost of what was sold.", line(
     "Cost of revenue", "flow", *recipes.COST_TOTALS, *recipes.COST_PARTS,
-    choose=recipes.cost_of_revenue, steady=True), NOT_FINANCIAL)
+    choose=recipes.cost_of_revenue, steady=True, unsigned=True), NOT_FINANCIAL)
 GROSS_PROFIT = line("Gross profit", "flow", "GrossProfit", "ifrs-full:GrossProfit")
 research_development = reported("research_development", "Research and development expense.", line(
     "Research and development", "flow", "ResearchAndDevelopmentExpense",
-    "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost", "ifrs-full:ResearchAndDevelopmentExpense"), GENERAL)
+    "ResearchAndDevelopmentExpenseExcludingAcquiredInProcessCost", "ifrs-full:ResearchAndDevelopmentExpense",
+    unsigned=True), GENERAL)
 selling_general = reported("selling_general", "Selling, general and administrative expense.", line(
     "Selling, general and administrative", "flow", "SellingGeneralAndAdministrativeExpense",
     "ifrs-full:SellingGeneralAndAdministrativeExpense", "SellingAndMarketingExpense",
-    choose=recipes.selling_general), NOT_FINANCIAL)
+    choose=recipes.selling_general, unsigned=True), NOT_FINANCIAL)
 operating_income = reported("operating_income", "Profit before interest, other income and tax, as filed.", line(
     "Operating income", "flow", "OperatingIncomeLoss", "ifrs-full:ProfitLossFromOperatingActivities"), NOT_FINANCIAL)
-interest_expense = reported("interest_expense", "Interest on borrowings.", line(
+INTEREST = line(
     "Interest expense", "flow", "InterestExpense", "InterestExpenseNonoperating", "InterestAndDebtExpense",
-    "ifrs-full:FinanceCosts", choose=recipes.paid_out), NOT_FINANCIAL)
-pretax_income = reported("pretax_income", "Profit from continuing operations before tax.", line(
+    "ifrs-full:FinanceCosts", choose=recipes.paid_out, unsigned=True)
+interest_expense = reported("interest_expense", "Interest on borrowings.", INTEREST, NOT_FINANCIAL)
+PRETAX = line(
     "Pre-tax income", "flow",
     "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest",
     "IncomeLossFromContinuingOperationsBeforeIncomeTaxesMinorityInterestAndIncomeLossFromEquityMethodInvestments",
-    "ifrs-full:ProfitLossBeforeTax"))
+    "ifrs-full:ProfitLossBeforeTax")
+CONTINUING_INCOME = line(
+    "Income from continuing operations", "flow", recipes.CONTINUING, "ProfitLoss", "NetIncomeLoss",
+    choose=recipes.continuing_income)
+NON_OPERATING = line("Non-operating income", "flow", "NonoperatingIncomeExpense", "OtherNonoperatingIncomeExpense")
+MINORITY_INCOME = line("Minority interests' share of profit", "flow", recipes.MINORITY_INCOME)
 income_tax = reported("income_tax", "Income tax expense; a benefit is negative.", line(
     "Income tax", "flow", "IncomeTaxExpenseBenefit", "ifrs-full:IncomeTaxExpenseContinuingOperations"))
 NET_INCOME = line(
@@ -42,10 +56,11 @@ INCOME_TO_COMMON = line(
     "NetIncomeLossAvailableToCommonStockholdersBasic")
 EPS_DILUTED = line(
     "Diluted EPS", "flow", "EarningsPerShareDiluted", "EarningsPerShareBasicAndDiluted",
-    "ifrs-full:DilutedEarningsLossPerShare", "ifrs-full:BasicAndDilutedEarningsLossPerShare", unit=PER_SHARE)
+    "ifrs-full:DilutedEarningsLossPerShare", "ifrs-full:BasicAndDilutedEarningsLossPerShare",
+    recipes.CONTINUING_EPS, unit=PER_SHARE, choose=recipes.earnings_a_share)
 EPS_BASIC = line(
     "Basic EPS", "flow", "EarningsPerShareBasic", "EarningsPerShareBasicAndDiluted",
-    "ifrs-full:BasicEarningsLossPerShare", unit=PER_SHARE)
+    "ifrs-full:BasicEarningsLossPerShare", unit=PER_SHARE, choose=recipes.earnings_a_share)
 SHARES_DILUTED = line(
     "Diluted shares", "average", "WeightedAverageNumberOfDilutedSharesOutstanding",
     "WeightedAverageNumberOfShareOutstandingBasicAndDiluted", "ifrs-full:AdjustedWeightedAverageShares",
@@ -73,27 +88,29 @@ financing_cash_flow = reported("financing_cash_flow", "Net cash from financing a
     "ifrs-full:CashFlowsFromUsedInFinancingActivities"))
 capex = reported("capex", "Cash paid for property and equipment, as a positive amount.", line(
     "Capital expenditure", "flow", *recipes.CAPEX_TOTALS, *recipes.CAPEX_WELLS, *recipes.CAPEX_OTHER,
-    choose=recipes.capex))
+    choose=recipes.capex, unsigned=True))
 depreciation_amortization = reported("depreciation_amortization", "Depreciation and amortisation.", line(
     "Depreciation and amortisation", "flow", *recipes.DEPRECIATION_TOTALS, *recipes.DEPRECIATION,
-    choose=recipes.depreciation))
+    choose=recipes.depreciation, unsigned=True))
 stock_pay = reported("stock_pay", "Share-based compensation expense.", line(
     "Stock pay", "flow", "ShareBasedCompensation", "AllocatedShareBasedCompensationExpense",
-    "ifrs-full:AdjustmentsForSharebasedPayments"))
+    "ifrs-full:AdjustmentsForSharebasedPayments", choose=recipes.paid_out, unsigned=True))
 dividends_paid = reported("dividends_paid", "Cash dividends paid, as a positive amount.", line(
     "Dividends paid", "flow", "PaymentsOfDividends", "PaymentsOfDividendsCommonStock", "PaymentsOfOrdinaryDividends",
-    "ifrs-full:DividendsPaidClassifiedAsFinancingActivities", choose=recipes.paid_out))
+    "ifrs-full:DividendsPaidClassifiedAsFinancingActivities", choose=recipes.paid_out, unsigned=True))
 buybacks = reported("buybacks", "Cash paid to repurchase common shares, as a positive amount.", line(
     "Buybacks", "flow", "PaymentsForRepurchaseOfCommonStock", "ifrs-full:PaymentsToAcquireOrRedeemEntitysShares",
-    choose=recipes.paid_out))
+    choose=recipes.paid_out, unsigned=True))
 
 # Balance sheet
 
 cash = reported("cash", "Cash and cash equivalents.", line(
     "Cash", "balance", "CashAndCashEquivalentsAtCarryingValue", "ifrs-full:CashAndCashEquivalents",
-    recipes.ALL_CASH, choose=recipes.cash))
+    recipes.ALL_CASH, "Cash", choose=recipes.cash))
 securities = reported("securities", "Marketable securities, short and long term.", line(
-    "Marketable securities", "balance", *funding.SECURITIES, choose=funding.securities), NOT_FINANCIAL)
+    "Marketable securities", "balance", *funding.SECURITIES, choose=funding.securities, summed=True), NOT_FINANCIAL)
+SECURITIES_IN_NOTES = line(
+    "Securities in the notes", "balance", "AvailableForSaleSecurities", "AvailableForSaleSecuritiesDebtSecurities")
 receivables = reported("receivables", "Trade receivables due within a year, net of allowances.", line(
     "Receivables", "balance", "AccountsReceivableNetCurrent", "ReceivablesNetCurrent",
     "ifrs-full:CurrentTradeReceivables", "ifrs-full:TradeAndOtherCurrentReceivables"), NOT_FINANCIAL)
@@ -108,7 +125,7 @@ total_assets = reported("total_assets", "Everything the company owns.", ASSETS)
 current_liabilities = reported("current_liabilities", "Liabilities due within a year.", line(
     "Current liabilities", "balance", "LiabilitiesCurrent", "ifrs-full:CurrentLiabilities"), NOT_FINANCIAL)
 debt = reported("debt", "Borrowings, short and long term. Operating leases are left out.", line(
-    "Debt", "balance", *funding.DEBT, choose=funding.debt, steady=True), NOT_FINANCIAL)
+    "Debt", "balance", *funding.DEBT, choose=funding.debt, steady=True, summed=True), NOT_FINANCIAL)
 LIABILITIES = line("Total liabilities", "balance", "Liabilities", "ifrs-full:Liabilities")
 retained_earnings = reported("retained_earnings", "Profit kept since the start; a deficit is negative.", line(
     "Retained earnings", "balance", "RetainedEarningsAccumulatedDeficit", "ifrs-full:RetainedEarnings"))
@@ -134,3 +151,11 @@ BALANCE_SHARES = line(
     "Shares on the balance sheet", "balance", "CommonStockSharesOutstanding", "ifrs-full:NumberOfSharesOutstanding",
     unit=SHARES)
 PUBLIC_FLOAT = line("Public float", "balance", "dei:EntityPublicFloat")
+
+# fmt: on
+
+
+@period_metric("Pre-tax income", MONEY, source=PRETAX)
+def pretax_income(books: "Statements", period: Period) -> Value:
+    """Profit from continuing operations before tax: as filed, or else that after tax plus the tax."""
+    return books.read(PRETAX, period) or books.read(CONTINUING_INCOME, period) + income_tax(books, period)

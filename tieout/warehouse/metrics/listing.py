@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tieout.core import clock
@@ -13,10 +12,10 @@ from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.market import price
 from tieout.warehouse.metrics.per_share import weighted_shares
+from tieout.warehouse.metrics.statements import SPLIT_SIZED, Statements
 from tieout.warehouse.sources import sec
 
 if TYPE_CHECKING:
-    from tieout.warehouse.metrics.statements import Statements
     from tieout.warehouse.metrics.view import View
 
 NOT_COMMON = re.compile(r".*-(P[A-Z]?|WT|WS|UN|RI|RT)$")
@@ -24,6 +23,7 @@ SAME_CLASS = 0.15  # classes with equal rights trade this close together
 # The company's worth over its public float. Insiders can hold most of it, but never less than none.
 PLAUSIBLE_AT_HOME = (1 / 3, 200)
 PLAUSIBLE_ABROAD = (1 / 3, 3)
+DECLARED_TO_EFFECTIVE = 45 * clock.DAY
 
 
 def price_of_a_share(view: "View") -> Value:
@@ -33,6 +33,8 @@ def price_of_a_share(view: "View") -> Value:
         return quoted
     if view.statements.currency != books.prices.currency:
         return Gap(f"the statements are in {view.statements.currency} and the price is in {books.prices.currency}")
+    if _awaits_a_split(view):
+        return Gap("the latest report restates the share count for a split that the price does not yet show")
     if ratio := books.around.shares_per_receipt:
         known = assume(ratio, NUMBER, "Shares a depositary receipt", by="the user", low=0, high=10_000)
         return quoted if ratio == 1 else (quoted / known).named("Price of one ordinary share")
@@ -55,8 +57,21 @@ def _is_the_counted_class(view: "View", quoted: Figure) -> bool:
     return bool(theirs and close_to(theirs.value, quoted.value, SAME_CLASS))
 
 
-@lru_cache(maxsize=1)  # a panel asks of the same statements many times in a row
+def _awaits_a_split(view: "View") -> bool:
+    """A report may apply a split that is declared and has not yet reached the price."""
+    return any(
+        0 <= view.as_of - recast.known_at < DECLARED_TO_EFFECTIVE and not 1 / SPLIT_SIZED < recast.ratio < SPLIT_SIZED
+        for recast in view.statements.history(lines.SHARES_DILUTED).recasts
+    )
+
+
 def _float_fits(statements: "Statements") -> bool:
+    if "float fits" not in statements.findings:
+        statements.findings["float fits"] = _worth_matches_float(statements)
+    return statements.findings["float fits"]
+
+
+def _worth_matches_float(statements: "Statements") -> bool:
     """The public float is the filer's own product of price and shares, so it exposes a mismatch of the two.
 
     Floats are often mis-scaled, so it is consulted only where there is cause: several classes, or a foreign home.

@@ -41,6 +41,8 @@ class Line:
     tags: tuple[str, ...]
     choose: Callable[[Filed], Recipe | None] = first_tag
     steady: bool = False  # it does not fall a thousandfold in a year, so such a value is mis-scaled
+    unsigned: bool = False  # it only accumulates, so a year is never less than its first nine months
+    summed: bool = False  # a balance with no one tag, of which a filing may tag only some parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +86,10 @@ def line(
     unit: str = MONEY,
     choose: Callable[[Filed], Recipe | None] = first_tag,
     steady: bool = False,
+    unsigned: bool = False,
+    summed: bool = False,
 ) -> Line:
-    LINES.append(Line(label, unit, shape, tags, choose, steady))
+    LINES.append(Line(label, unit, shape, tags, choose, steady, unsigned, summed))
     return LINES[-1]
 
 

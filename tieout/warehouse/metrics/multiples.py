@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from tieout.core import clock
+from tieout.core import clock, formats
 from tieout.core.figure import Figure, Gap, Value, derive
 from tieout.core.period import Period
 from tieout.core.units import MULTIPLE, NUMBER, RATIO
 from tieout.warehouse.metrics import financials, lines, ratios
+from tieout.warehouse.metrics.dividends import a_year_of_dividends
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.market import price
 from tieout.warehouse.metrics.maths import FUNCTIONS
 from tieout.warehouse.metrics.metric import GENERAL, MONEY, NOT_FINANCIAL, REIT, MarketMetric, market_metric
-from tieout.warehouse.metrics.per_share import eps_diluted, shares_outstanding, weighted_shares
-from tieout.warehouse.metrics.ratios import positive
+from tieout.warehouse.metrics.per_share import eps_diluted, shares_outstanding, steady_average
+from tieout.warehouse.metrics.ratios import four_times, positive
 
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.view import View
@@ -22,14 +23,29 @@ if TYPE_CHECKING:
 HISTORY_QUARTERS = 20
 FEWEST_QUARTERS = 8
 FEWEST_PEERS = 2
+LEAST_WORTH = 200  # assets over market cap; even a failing bank's is lower
 
 
 def share_count(view: "View") -> Value:
     counted, period = view.current(shares_outstanding), view.latest_period("ttm", needs_start=False)
     if counted or isinstance(period, Gap):
         return counted
-    weighted = weighted_shares(view.statements, period)
+    weighted = steady_average(view.statements, period)
+    worth, assets = price(view) * weighted, view.current(lines.total_assets)
+    if worth and assets and worth.unit == assets.unit and worth.value < assets.value / LEAST_WORTH:
+        return Gap("no count of shares is filed, and the weighted average seems to be in thousands")
     return weighted.noting("On weighted average shares: no count of shares outstanding is usable.") or counted
+
+
+def across_spin_off(view: "View", ratio: Value) -> Value:
+    """A ratio of the price to a year's results, with a warning if part of the business has left since it began."""
+    if ratio and (period := view.statements.latest("ttm")) and period.start:
+        day = view.books.basis.spin_off(period.start, view.as_of)
+        if day:
+            return ratio.noting(
+                f"The price is after the spin-off of {formats.day(day)}, and some results are before it."
+            )
+    return ratio
 
 
 @market_metric("Market cap", MONEY)
@@ -42,7 +58,7 @@ def market_cap(view: "View") -> Value:
 @market_metric("Enterprise value", MONEY, NOT_FINANCIAL)
 def enterprise_value(view: "View") -> Value:
     """Market cap less net cash, plus any minority interests and preferred stock at book value."""
-    value, period = market_cap(view) - view.current(ratios.net_cash), view.latest_period("ttm")
+    value, period = market_cap(view) - view.current(ratios.net_cash), view.latest_period("ttm", needs_start=False)
     for line in (lines.MINORITY, lines.PREFERRED):
         if isinstance(period, Period) and (claim := view.statements.read(line, period)) and claim.value:
             value = value + claim
@@ -52,25 +68,25 @@ def enterprise_value(view: "View") -> Value:
 @market_metric("P/E", MULTIPLE)
 def pe(view: "View") -> Value:
     """Price over diluted EPS for the last twelve months. A gap if that is a loss."""
-    return price_of_a_share(view) / positive(view.current(eps_diluted))
+    return across_spin_off(view, price_of_a_share(view) / positive(view.current(eps_diluted)))
 
 
 @market_metric("P/E at the latest quarter's rate", MULTIPLE)
 def pe_run_rate(view: "View") -> Value:
-    """Price over four times the latest quarter's diluted EPS. It ignores seasons."""
-    return price_of_a_share(view) / (positive(view.current(eps_diluted, "quarter")) * 4)
+    """Price over a year of the latest quarter's diluted EPS. It ignores seasons."""
+    return across_spin_off(view, price_of_a_share(view) / four_times(positive(view.current(eps_diluted, "quarter"))))
 
 
 @market_metric("Price to sales", MULTIPLE)
 def ps(view: "View") -> Value:
     """Market cap over revenue for the last twelve months."""
-    return market_cap(view) / positive(view.current(lines.revenue))
+    return across_spin_off(view, market_cap(view) / positive(view.current(lines.revenue)))
 
 
 @market_metric("Price to sales at the latest quarter's rate", MULTIPLE)
 def ps_run_rate(view: "View") -> Value:
-    """Market cap over four times the latest quarter's revenue. It ignores seasons."""
-    return market_cap(view) / (positive(view.current(lines.revenue, "quarter")) * 4)
+    """Market cap over a year of the latest quarter's revenue. It ignores seasons."""
+    return across_spin_off(view, market_cap(view) / four_times(positive(view.current(lines.revenue, "quarter"))))
 
 
 @market_metric("Price to book", MULTIPLE)
@@ -85,7 +101,7 @@ def pb(view: "View") -> Value:
 @market_metric("EV to EBITDA", MULTIPLE, NOT_FINANCIAL)
 def ev_to_ebitda(view: "View") -> Value:
     """Enterprise value over EBITDA for the last twelve months."""
-    return positive(enterprise_value(view)) / positive(view.current(ratios.ebitda))
+    return across_spin_off(view, positive(enterprise_value(view)) / positive(view.current(ratios.ebitda)))
 
 
 @market_metric("Price to funds from operations", MULTIPLE, REIT)
@@ -98,24 +114,14 @@ def price_to_ffo(view: "View") -> Value:
 def fcf_yield(view: "View") -> Value:
     """Free cash flow for the last twelve months over market cap."""
     worth = market_cap(view)
-    return worth and (view.current(ratios.free_cash_flow) / worth).named("", period=worth.period)
+    return worth and across_spin_off(view, view.current(ratios.free_cash_flow) / worth).named("", period=worth.period)
 
 
 @market_metric("Dividend yield", RATIO)
 def dividend_yield(view: "View") -> Value:
     """Dividends a share that went ex in the last twelve months, special ones included, over the price."""
-    prices, now = view.books.prices, price(view)
-    if not now or not now.period:
-        return now
-    # Ex-dates drift by a few days, so a full year would sometimes hold five quarterly dividends.
-    year = Period(now.period.end - timedelta(361), now.period.end)
-    paid = [action for action in prices.actions(year, view.as_of) if action.kind == "dividend"]
-    if not paid:
-        return Gap("no dividend is on record in the last twelve months")
-    amounts = [view.statements.rebased(prices.action_figure(action), action.known_at) for action in paid[-24:]]
-    if len(paid) > len(amounts):
-        return Gap("it pays too often to list each dividend")
-    return (sum(amounts[1:], amounts[0]) / now).named("", period=now.period)
+    now = price(view)
+    return across_spin_off(view, now and a_year_of_dividends(view) / now).named("", period=now.period)
 
 
 @market_metric("Altman Z-score", NUMBER, GENERAL)

@@ -11,6 +11,7 @@ from tieout.core.units import RATIO, SHARES
 from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.metric import NOT_FINANCIAL, PER_SHARE, Line, period_metric
+from tieout.warehouse.metrics.tiling import Path
 
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.statements import Statements
@@ -18,16 +19,19 @@ if TYPE_CHECKING:
 LARGE_NON_OPERATING = 0.15
 FLATTERED = "Flattered by non-operating income, which is a large part of pre-tax profit."
 ESTIMATED = "Estimated: the company files no EPS for this quarter alone."
+ABOVE_PRETAX = "Flattered by a tax benefit or discontinued operations: net income is above pre-tax profit."
+DIVIDED = "Net income over average shares: the share count moved too much for filed periods' EPS to be added."
+MOVED = 0.08  # of the share count, past which one period's EPS less another's is in doubt
 COVER_WITHIN = timedelta(130)  # of the period's end: a 20-F is due in four months
 
 
 @period_metric("Non-operating share of pre-tax income", RATIO, NOT_FINANCIAL)
 def non_operating_share(books: "Statements", period: Period) -> Value:
-    """Pre-tax income less operating income, over pre-tax income. High means gains, not operations."""
+    """Pre-tax less operating income, or else filed non-operating income, over pre-tax income. High means gains."""
     pretax = lines.pretax_income(books, period)
     if pretax and pretax.value <= 0:
         return Gap("pre-tax income is not positive")
-    return (pretax - lines.operating_income(books, period)) / pretax
+    return (pretax - lines.operating_income(books, period) or books.read(lines.NON_OPERATING, period)) / pretax
 
 
 @period_metric("Diluted EPS", PER_SHARE, source=lines.EPS_DILUTED)
@@ -36,8 +40,14 @@ def eps_diluted(books: "Statements", period: Period) -> Value:
     eps = _earnings(books, period, lines.EPS_DILUTED, lines.SHARES_DILUTED)
     if not eps and _files_basic_only(books):
         eps = eps_basic(books, period).noting("Basic EPS: the company files no diluted figure.")
-    share = eps and non_operating_share(books, period)
-    return eps.noting(FLATTERED) if share and share.value > LARGE_NON_OPERATING else eps
+    if not eps or eps.value <= 0:
+        return eps
+    if (share := non_operating_share(books, period)) and share.value > LARGE_NON_OPERATING:
+        eps = eps.noting(FLATTERED)
+    pretax, income = lines.pretax_income(books, period), lines.net_income(books, period)
+    if pretax and income and income.value - pretax.value > LARGE_NON_OPERATING / 2 * income.value:
+        eps = eps.noting(ABOVE_PRETAX)
+    return eps
 
 
 @period_metric("Basic EPS", PER_SHARE, source=lines.EPS_BASIC)
@@ -53,19 +63,42 @@ def _files_basic_only(books: "Statements") -> bool:
 
 
 def _earnings(books: "Statements", period: Period, eps: Line, shares: Line) -> Value:
+    """One period's EPS less another's is wrong whenever the share count moved, so divide again where it did."""
     summed, path = books.read(eps, period), books.path(eps, period)
-    if not summed or not path or len(path) == 1 or not period.is_quarter:
+    if not summed or not path or len(path) == 1:
         return summed
-    # The year's EPS less nine months' is wrong whenever the share count moved, so divide again.
-    filed = [version.period for _, version in path]
+    moved = _share_movement(books, path, shares)
+    if period.is_quarter:
+        if divided := _divided(books, period, path, eps, shares):
+            return divided.noting(ESTIMATED)
+        if moved is not None and moved <= 0.01:
+            return summed.noting(ESTIMATED)
+        return Gap("the company files no EPS for this quarter alone, and its share count does not allow an estimate")
+    if moved is None or moved <= MOVED:
+        return summed
+    if divided := _divided(books, period, path, eps, shares):
+        agree = abs(divided.value - summed.value) <= 0.02 + 0.03 * abs(summed.value)
+        return summed if agree else divided.noting(DIVIDED)
+    return summed if moved <= 3 * MOVED else Gap("the share count moved too much for filed periods' EPS to be added")
+
+
+def _share_movement(books: "Statements", path: Path, shares: Line) -> float | None:
+    """How far the average of the longest period is from that of the one taken away from it."""
+    if path[-1][0] > 0:
+        return 0
+    first, last = books.read(shares, path[0][1].period), books.read(shares, path[-1][1].period)
+    if not first or not last or min(first.value, last.value) <= 0:
+        return None
+    return abs(first.value - last.value) / max(first.value, last.value)
+
+
+def _divided(books: "Statements", period: Period, path: Path, eps: Line, shares: Line) -> Value | None:
+    """Income over shares, if that is how the company got the EPS of each period that it did file."""
     for income in (lines.INCOME_TO_COMMON, lines.NET_INCOME):
-        checks = ((books.read(income, p) / books.read(shares, p), books.read(eps, p)) for p in filed)
+        checks = ((books.read(income, v.period) / books.read(shares, v.period), books.figure(eps, v)) for _, v in path)
         if all(ours and theirs and _same_eps(ours, theirs) for ours, theirs in checks):
-            return (books.read(income, period) / books.read(shares, period)).noting(ESTIMATED)
-    first, last = books.read(shares, filed[0]), books.read(shares, filed[-1])
-    if first and last and close_to(first.value, last.value, 0.01):
-        return summed.noting(ESTIMATED)
-    return Gap("the company files no EPS for this quarter alone, and its share count does not allow an estimate")
+            return books.read(income, period) / books.read(shares, period)
+    return None
 
 
 def _same_eps(ours: Figure, filed: Figure) -> bool:
@@ -94,6 +127,26 @@ def weighted_shares(books: "Statements", period: Period) -> Value:
     return Gap(f"the report for {formats.day(period.end)} gives no count of shares")
 
 
+def _implied_shares(books: "Statements", period: Period) -> Value | None:
+    """Net income over EPS, for a company that files its averages only by class."""
+    for quarters in (1, 2, 3, 4):
+        if version := books.history(lines.EPS_DILUTED).at((period.end, quarters), books.cut):
+            return books.read(lines.NET_INCOME, version.period) / books.figure(lines.EPS_DILUTED, version)
+    return None
+
+
+def steady_average(books: "Statements", period: Period) -> Value:
+    """The weighted average, where it can stand in for a count. Across a listing or a merger it lags far behind."""
+    average = weighted_shares(books, period)
+    if not average or not average.period:
+        return average
+    quarter_before = average.period.is_quarter and weighted_shares(books, books.opening(average.period))
+    before = quarter_before or weighted_shares(books, books.year_before(period))
+    if before and close_to(average.value, before.value, 2 * MOVED):
+        return average
+    return Gap("no count of shares is filed, and the weighted average is too unsteady to stand in for one")
+
+
 def _counts(books: "Statements", period: Period) -> Iterator[tuple[Value, bool]]:
     """Each filed count, best first, and whether a split lies close enough to put its basis in doubt."""
     later = (end for end in books.books.calendar.ends("quarter", books.cut) if end > period.end)
@@ -107,7 +160,7 @@ def _counts(books: "Statements", period: Period) -> Iterator[tuple[Value, bool]]
         if near_a_split:
             yield books.figure(lines.COVER_SHARES, cover), True
     if balance := books.balance(lines.BALANCE_SHARES, period.end):
-        weighted = weighted_shares(books, period)
+        weighted = weighted_shares(books, period) or _implied_shares(books, period)
         # Alone it may be one class's, or include treasury stock, so the weighted average must bear it out.
         if weighted and close_to(balance.value, weighted.value, 0.08):
             yield balance, near_a_split

@@ -6,7 +6,7 @@ from tieout.core import formats, units
 from tieout.core.figure import Gap, Value, derive
 from tieout.core.period import Period
 from tieout.core.units import MULTIPLE, RATIO
-from tieout.warehouse.metrics import lines, ties
+from tieout.warehouse.metrics import funding, lines, ties
 from tieout.warehouse.metrics.lines import (
     capex,
     cash,
@@ -46,7 +46,13 @@ def average(metric: PeriodMetric, books: "Statements", period: Period) -> Value:
 
 
 def yearly(flow: Value, period: Period) -> Value:
-    return (flow * 4).noting("The quarter's rate, annualised.") if period.is_quarter else flow
+    return four_times(flow).noting("The quarter's rate, annualised.") if period.is_quarter else flow
+
+
+def four_times(quarter: Value) -> Value:
+    """A year at a quarter's rate. Quarters of 12, 14 or 16 weeks go by their days."""
+    days = quarter.period.days if quarter and quarter.period else 91
+    return quarter * 4 if 88 <= days <= 94 else quarter * 364 / days
 
 
 @period_metric("Gross profit", MONEY, NOT_FINANCIAL, lines.GROSS_PROFIT)
@@ -161,7 +167,9 @@ def cash_and_securities(books: "Statements", period: Period) -> Value:
     named = sum(
         part.value for part in (money, lines.receivables(books, period), lines.inventory(books, period)) if part
     )
-    if current.value - named > max(UNNAMED_ASSETS * money.value, current.value / 4):
+    in_notes = books.read(lines.SECURITIES_IN_NOTES, period)
+    hidden = min(in_notes.value, current.value - named) if in_notes else 0
+    if hidden > money.value / 5 or current.value - named > max(UNNAMED_ASSETS * money.value, current.value / 4):
         return Gap("no marketable securities are tagged, and current assets are too large to rule them out")
     return money.noting("Cash alone: no marketable securities are tagged.")
 
@@ -169,7 +177,19 @@ def cash_and_securities(books: "Statements", period: Period) -> Value:
 @period_metric("Net cash", MONEY, NOT_FINANCIAL)
 def net_cash(books: "Statements", period: Period) -> Value:
     """Cash and marketable securities less debt. Negative is net debt."""
-    return cash_and_securities(books, period) - debt(books, period)
+    money, owed = cash_and_securities(books, period), debt(books, period)
+    if money and not owed and _leaves_no_room_for_debt(books, period, money.value):
+        return money.noting("No debt is tagged, and the balance sheet leaves little room for any.")
+    return money - owed
+
+
+def _leaves_no_room_for_debt(books: "Statements", period: Period, money: float) -> bool:
+    long = books.read(lines.LIABILITIES, period) - lines.current_liabilities(books, period)
+    if not long or long.value > money / 4:
+        return False
+    tags = (*funding.DEBT, *funding.WITNESSES, *lines.INTEREST.tags)
+    facts = (fact for tag in tags for fact in books.books.index.tagged(tag) if fact.known_at <= books.cut)
+    return not any(fact.value and 0 <= (period.end - fact.end).days <= 400 for fact in facts)
 
 
 @period_metric("Debt to equity", MULTIPLE, NOT_FINANCIAL)

@@ -25,6 +25,7 @@ UNEXPLAINED_COSTS = 0.35
 MINORITY_INCOME = "NetIncomeLossAttributableToNoncontrollingInterest"
 TOTAL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
 ALL_CASH = "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
+EQUIVALENTS = "CashEquivalentsAtCarryingValue"
 RESTRICTED_TOTALS = ("RestrictedCashAndCashEquivalents", "RestrictedCash")
 RESTRICTED_CURRENT = ("RestrictedCashAndCashEquivalentsAtCarryingValue", "RestrictedCashCurrent")
 RESTRICTED_LONG = ("RestrictedCashAndCashEquivalentsNoncurrent", "RestrictedCashNoncurrent")
@@ -50,6 +51,18 @@ CAPEX_OTHER = (
     "PaymentsForCapitalImprovements",
 )
 
+INTANGIBLES = ("FiniteLivedIntangibleAssetsNet", "IntangibleAssetsNetExcludingGoodwill")
+
+CONTINUING = "IncomeLossFromContinuingOperationsIncludingPortionAttributableToNoncontrollingInterest"
+CONTINUING_EPS = "IncomeLossFromContinuingOperationsPerDilutedShare"
+DISCONTINUED = (
+    "IncomeLossFromDiscontinuedOperationsNetOfTax",
+    "IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity",
+    "IncomeLossFromDiscontinuedOperationsNetOfTaxPerDilutedShare",
+)
+TO_COMMON = "NetIncomeLossAvailableToCommonStockholdersBasic"
+PREFERRED_CLAIMS = ("PreferredStockDividendsIncomeStatementImpact", "PreferredStockValue")
+
 INVENTORY_TOTALS = (
     *("InventoryNet", "InventoryNetOfAllowancesCustomerAdvancesAndProgressBillings"),
     *("RetailRelatedInventoryMerchandise", "ifrs-full:Inventories"),
@@ -64,10 +77,10 @@ OTHER_INVENTORY = (
 # Tags that the rules consult, beyond those that name a line.
 CONSULTED = (
     *NOT_FROM_CONTRACTS,
-    *OVERHEAD_PARTS,
+    *(*OVERHEAD_PARTS, *INTANGIBLES, *DISCONTINUED, *PREFERRED_CLAIMS),
     *(*RESTRICTED_TOTALS, *RESTRICTED_CURRENT, *RESTRICTED_LONG),
     *(*AMORTIZATION, *OTHER_INVENTORY, MINORITY_INCOME, "MinorityInterest", "CostsAndExpenses"),
-    "CashProvidedByUsedInOperatingActivitiesDiscontinuedOperations",
+    *("CashProvidedByUsedInOperatingActivitiesDiscontinuedOperations", EQUIVALENTS),
 )
 
 
@@ -119,6 +132,8 @@ def cost_of_revenue(filed: Filed) -> Recipe | None:
         overheads = research + (selling or sum(map(filed.amount, OVERHEAD_PARTS)))
         if sales - totals[0].value - overheads - operating.value > UNEXPLAINED_COSTS * sales:
             return None
+    elif 0 < sum(map(filed.amount, SALES_PARTS)) < 0.8 * sales and totals[0] is parts:
+        return None  # the cost of goods and services, beside much revenue that is neither
     return totals[0]
 
 
@@ -138,12 +153,33 @@ def _parents_share(filed: Filed, total_tag: str, minority_tag: str) -> Recipe | 
         return None if filed.mentions(MINORITY_INCOME, "MinorityInterest") else Recipe((fact,))
     if tag in ("ifrs-full:ProfitLoss", "ifrs-full:Equity") and filed.mentions("ifrs-full:NoncontrollingInterests"):
         return None
-    return None if tag == "NetIncomeLossAvailableToCommonStockholdersBasic" else Recipe((fact,))
+    return None if tag == TO_COMMON else Recipe((fact,))
 
 
 def _only_to_common(filed: Filed) -> Recipe | None:
-    common = filed.get("NetIncomeLossAvailableToCommonStockholdersBasic")
+    common = filed.get(TO_COMMON)
     return sum_of(common, note="After any preferred dividends: the filing gives no other total for the parent.")
+
+
+def continuing_income(filed: Filed) -> Recipe | None:
+    """With minority interests. The bottom line will do only where nothing comes between the two."""
+    tag = next(iter(filed.facts))
+    if tag != CONTINUING and filed.mentions(*DISCONTINUED):
+        return None
+    return None if tag == "NetIncomeLoss" and filed.mentions(MINORITY_INCOME, "MinorityInterest") else first_tag(filed)
+
+
+def earnings_a_share(filed: Filed) -> Recipe | None:
+    tag, eps = next(iter(filed.facts.items()))
+    if tag == CONTINUING_EPS and filed.mentions(*DISCONTINUED, "EarningsPerShareDiluted"):
+        return None
+    in_money = Filed({}, filed.books, filed.place, filed.unit.partition("/")[0])
+    if eps.value * in_money.amount("NetIncomeLoss") < 0:
+        # A sign error, unless others' claims on the profit explain it.
+        common = in_money.get(TO_COMMON)
+        if not (eps.value * common.value > 0 if common else eps.value < 0 and filed.mentions(*PREFERRED_CLAIMS)):
+            return None
+    return Recipe((eps,), note="Filed as from continuing operations." if tag == CONTINUING_EPS else "")
 
 
 def operating_cash_flow(filed: Filed) -> Recipe | None:
@@ -159,6 +195,8 @@ def capex(filed: Filed) -> Recipe | None:
         recipe = sum_of(total)
     else:
         recipe = sum_of(wells, total or filed.get(*CAPEX_OTHER))
+        if recipe and not wells and recipe.value < filed.amount(*DEPRECIATION_TOTALS) / 5:
+            return None  # "other" spending, beside a main line under the company's own tag
     return recipe if recipe and recipe.value >= 0 else None
 
 
@@ -172,10 +210,14 @@ def depreciation(filed: Filed) -> Recipe | None:
     # The largest, because filers also use these tags for one expense line's share of the total.
     if totals := [fact for tag, fact in filed.facts.items() if tag in DEPRECIATION_TOTALS]:
         return sum_of(max(totals, key=lambda fact: fact.value))
+    if filed.mentions(*DEPRECIATION_TOTALS):
+        return None  # a note's quarter, which would not fit the cash flow statement's year to date
     if amortization := filed.get(*AMORTIZATION):
-        return sum_of(filed.get(*DEPRECIATION), amortization)
-    if filed.mentions(*AMORTIZATION):
-        return None
+        return sum_of(filed.get(*DEPRECIATION), amortization, note="The sum of two notes: the filing tags no total.")
+    accession = filed.place[0]
+    intangibles = max(filed.books.largest(tag, accession) for tag in INTANGIBLES)
+    if filed.mentions(*AMORTIZATION) or intangibles > max(filed.books.largest(tag, accession) for tag in DEPRECIATION):
+        return None  # its amortisation is too large to leave out
     return sum_of(filed.get(*DEPRECIATION), note="Depreciation only: the filing tags no amortisation.")
 
 
@@ -188,6 +230,8 @@ def selling_general(filed: Filed) -> Recipe | None:
 
 def cash(filed: Filed) -> Recipe | None:
     tag, fact = next(iter(filed.facts.items()))
+    if tag == "Cash" and filed.mentions("CashAndCashEquivalentsAtCarryingValue", ALL_CASH, EQUIVALENTS):
+        return None  # one row of the note on cash
     if tag != ALL_CASH or filed.mentions("Deposits"):  # a bank's balance sheet shows its reserves as cash
         return Recipe((fact,))
     total = filed.get(*RESTRICTED_TOTALS)

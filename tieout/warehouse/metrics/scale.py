@@ -16,7 +16,7 @@ from tieout.warehouse.metrics.metric import Line
 from tieout.warehouse.store.rows import Fact
 
 SUSPECT = 0  # the scale of a value that is wrong, and that nothing corrects
-SMALLEST_ERROR = 300  # a tag whose values all lie within this factor has none
+SMALLEST_ERROR = 250  # a tag whose values all lie within this factor has none
 INCOME = ("NetIncomeLossAvailableToCommonStockholdersBasic", "NetIncomeLoss", "ProfitLoss")
 EPS = ("EarningsPerShareDiluted", "EarningsPerShareBasicAndDiluted", "EarningsPerShareBasic")
 
@@ -39,11 +39,15 @@ def screened(facts: list[Fact], line: Line, index: FactIndex) -> list[Fact]:
     accepted: dict[tuple[date | None, date], float] = {}
     doubted: set[tuple[date | None, date, float]] = set()
     verdicts: list[Fact] = []
+    least, most = math.inf, 0.0
     order = attrgetter("known_at", "accession")
     for (_, accession), group in groupby(sorted(facts, key=order), order):
         filing = list(group)
         assets = index.largest("Assets", accession)
-        is_wrong = _judge(filing, accepted, line, assets)
+        sizes = [abs(fact.value) * fact.scale for fact in filing if fact.value and fact.scale]
+        least, most = min([least, *sizes]), max([most, *sizes])
+        # The same test as above on what was public so far, or a later value would decide whether this one is judged.
+        is_wrong = _judge(filing, accepted, line, assets) if most >= SMALLEST_ERROR * least else lambda fact: False
         for fact in filing:
             repeated = (fact.start, fact.end, fact.value) in doubted and not _beyond_belief(fact, line, assets)
             wrong = not fact.scale or (fact.scale == 1 and is_wrong(fact) and not repeated)

@@ -5,13 +5,15 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from tieout.core import clock, formats, units
 from tieout.core.clock import Instant
 from tieout.core.dossier import CompanyKind
 from tieout.core.figure import Figure, Gap, Value
 from tieout.core.period import Period, Span
 from tieout.core.receipt import Derived
-from tieout.warehouse.metrics import lines
+from tieout.warehouse.metrics import corrections, lines
 from tieout.warehouse.metrics.evidence import filed_figure
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.fiscal import quarters_in
@@ -37,6 +39,7 @@ class Statements:
         self._latest: dict[Span, Period | None] = {}
         self._periods: dict[Span, list[Period]] = {}
         self._behind: dict[Instant, Statements] = {}
+        self.findings: dict[str, bool] = {}  # verdicts of other modules that hold as long as these statements do
 
     @cached_property
     def kind(self) -> CompanyKind:
@@ -48,7 +51,7 @@ class Statements:
         return any(form.startswith("10-Q") for form in recent)
 
     def compute(self, metric: PeriodMetric, period: Period) -> Value:
-        if (metric, period) not in self._computed:
+        if (value := self._computed.get((metric, period))) is None:
             if self.kind in metric.kinds:
                 value = self._on_one_basis(metric, period)
             else:
@@ -59,7 +62,7 @@ class Statements:
                 unit = value.unit if metric.unit in (MONEY, PER_SHARE) else metric.unit
                 value = value.named(metric.label, unit=unit)
             self._computed[metric, period] = value
-        return self._computed[metric, period]
+        return value
 
     def read(self, line: Line, period: Period) -> Value:
         """A line for any period that filed ones add up to. A balance is read at the period's end."""
@@ -70,8 +73,10 @@ class Statements:
             return Gap(f"{formats.in_a_sentence(line.label)} is not in the filings for the {formats.period(period)}")
         if len(path) == 1:
             return self.figure(line, path[0][1])
-        if _mixes_tags(path):
+        if _mixes_tags(path) or (line.unsigned and len({version.recipe.note for _, version in path}) > 1):
             return Gap(f"{formats.in_a_sentence(line.label)} was filed under tags that mean different things")
+        if line.unsigned and _runs_backwards(path):
+            return Gap(f"{formats.in_a_sentence(line.label)} as filed is less for a period than for a part of it")
         terms = [self.figure(line, version) for _, version in path]
         if line.shape == "average":
             terms = [term * v.quarters if v.quarters > 1 else term for term, (_, v) in zip(terms, path, strict=True)]
@@ -102,31 +107,23 @@ class Statements:
             return Gap(
                 f"{formats.in_a_sentence(line.label)} for {formats.period(version.period)} was filed in the wrong scale"
             )
-        recipe = version.recipe
-        terms: list[Value] = []
-        for fact in recipe.facts:
-            leaf = filed_figure(self.books.cik, fact, line.label if len(recipe.facts) == 1 else "")
-            self.books.origins[leaf.receipt, leaf.period] = (self.history(line), version)
-            terms.append(leaf if fact.scale == 1 else (leaf * fact.scale).noting(RESCALED))
-        value = terms[0]
-        for position, term in enumerate(terms[1:], 1):
-            value = value + term if position < len(recipe.plus) else value - term
+        value = self.books.as_filed.get(id(version))
+        if value is None:
+            value = self.books.as_filed[id(version)] = self._as_filed(line, version)
         if line.unit in (PER_SHARE, units.SHARES):
-            value = self.rebased(value, basis_at or version.seen[0])
+            value = self.rebased(value, basis_at or version.last_seen(self.cut))
         value = value if value.label else value.named(line.label)
-        return value.noting(recipe.note) if recipe.note else value
+        return value.noting(version.recipe.note) if version.recipe.note else value
 
     def rebased(self, value: Value, since: Instant) -> Value:
-        """A per-share value or share count of an earlier instant, on the as-of instant's share basis."""
+        """A filed per-share value or share count, on the as-of instant's share basis."""
+        basis = self.books.basis
         for recast in self.history(lines.SHARES_DILUTED).recasts:
             if since < recast.known_at <= self.as_of and not 1 / SPLIT_SIZED < recast.ratio < SPLIT_SIZED:
                 return Gap("the company has since refiled its share count on another basis, and no split is on record")
-        splits = self.books.basis.splits(since, self.as_of)
-        if isinstance(splits, Gap) or isinstance(value, Gap):
-            return splits if isinstance(splits, Gap) else value
-        for split in splits:
-            value = value * split if value and value.unit == units.SHARES else value / split
-        return value
+            if since == recast.known_at and (day := basis.out_of_step(since, recast.ratio, self.as_of)):
+                return Gap(f"it was filed close to the split of {formats.day(day)}, and on the other side's basis")
+        return basis.rebased(value, since, self.as_of)
 
     def history(self, line: Line) -> History:
         return self.books.history(line, self.currency)
@@ -161,6 +158,20 @@ class Statements:
         before = self.books.calendar.boundary_before(period.end, quarters_in(period) or 4, self.cut)
         return Period(None, before or period.end - timedelta(period.days or 365))
 
+    def _as_filed(self, line: Line, version: Version) -> Value:
+        books, recipe = self.books, version.recipe
+        terms: list[Value] = []
+        for fact in recipe.facts:
+            if corrected_at := books.corrected_at.get(corrections.identity(fact)):
+                fact = replace(fact, known_at=corrected_at)
+            leaf = filed_figure(books.cik, fact, line.label if len(recipe.facts) == 1 else "")
+            books.origins[id(leaf.receipt)] = (self.history(line), version)
+            terms.append(leaf if fact.scale == 1 else (leaf * fact.scale).noting(RESCALED))
+        value = terms[0]
+        for position, term in enumerate(terms[1:], 1):
+            value = value + term if position < len(recipe.plus) else value - term
+        return value
+
     def _on_one_basis(self, metric: PeriodMetric, period: Period) -> Value:
         """If the formula would mix values from both sides of a recast, use those from before it, or none."""
         value = metric.formula(self, period)
@@ -177,7 +188,9 @@ class Statements:
         if not isinstance(figure.receipt, Derived):
             return None
         origins = self.books.origins
-        inputs = [origin for leaf in figure.leaves if (origin := origins.get((leaf.receipt, leaf.period)))]
+        inputs = [origin for leaf in figure.leaves if (origin := origins.get(id(leaf.receipt)))]
+        if not any(history.recasts for history, _ in inputs):
+            return None
         oldest = min((version.seen[0] for _, version in inputs), default=0)
         for history, newer in inputs:
             for recast in history.recasts:
@@ -201,6 +214,17 @@ def _average(total: Value, path: Path, quarters: int) -> Value:
     if average and len(average.leaves) == len(path) and not filed / 3 < average.value < filed * 4:
         return Gap("the share count moved too much within the year to derive this period's average")
     return average if not average or average.value > 0 else Gap("the filed averages do not fit together")
+
+
+def _runs_backwards(path: Path) -> bool:
+    """Whether a period that is taken away is larger than one that holds it, so that the rest would be negative."""
+    return any(
+        part.value > whole.value and part.quarters < whole.quarters and part.period.overlaps(whole.period)
+        for sign, part in path
+        if sign < 0
+        for other, whole in path
+        if other > 0
+    )
 
 
 def _mixes_tags(path: Sequence[tuple[int, Version]]) -> bool:

@@ -37,8 +37,8 @@ def why_untied(books: "Statements", metric: PeriodMetric, figure: Figure) -> str
 
 def quarters_against_year(books: "Statements", metric: PeriodMetric, year: Period) -> Mismatch | None:
     quarters = [metric(books, quarter) for quarter in books.periods("quarter") if year.overlaps(quarter)]
-    if len(quarters) != 4:
-        return None
+    if len(quarters) != 4 or not quarters[-1].period or quarters[-1].period.end != year.end:
+        return None  # after a change of year end, four quarters can overlap a year without being its own
     total = (quarters[0] + quarters[1] + quarters[2] + quarters[3]).named("Sum of the quarters", period=year)
     return _mismatch(f"{metric.label}: the year against its quarters", metric(books, year), total)
 

@@ -10,6 +10,7 @@ from datetime import date, timedelta
 
 from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, Period
+from tieout.warehouse.metrics.fiscal import quarters_in
 from tieout.warehouse.metrics.history import History, Version
 
 Path = tuple[tuple[int, Version], ...]  # each version, with +1 to add it or -1 to take it away
@@ -20,8 +21,11 @@ CARELESS = tuple(timedelta(days) for days in (0, -1, 1, -2, 2, -3, 3))  # filers
 
 
 def tile(history: History, period: Period, cut: Instant) -> Path | None:
-    if not period.start or period.end not in history.touching:
+    if not period.start or not any(history.at(key, cut) for key in history.touching.get(period.end, ())):
         return None
+    whole = history.at((period.end, quarters_in(period) or 0), cut)
+    if whole and whole.period == period:
+        return ((1, whole),)
     goal = period.start - ONE_DAY
     return _search(history, period.end, goal, cut, EXACT) or _search(history, period.end, goal, cut, CARELESS)
 
