@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import duckdb
@@ -47,7 +48,9 @@ def query(store: Store, text: str, as_of: Instant) -> Answer:
             timer.cancel()
     if len(rows) > MOST_ROWS:
         raise BadInput(f"The query gives more than {MOST_ROWS:,} rows. Add a LIMIT, or use warehouse.duckdb.")
-    return Answer(_distinct(columns), rows)
+    # DuckDB types a literal such as 1.5 as a decimal, which JSON would quote and pandas would not add up.
+    plain = [tuple(float(cell) if isinstance(cell, Decimal) else cell for cell in row) for row in rows]
+    return Answer(_distinct(columns), plain)
 
 
 def _sealed(store: Store, as_of: Instant) -> duckdb.DuckDBPyConnection:

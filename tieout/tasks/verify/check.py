@@ -159,7 +159,7 @@ class _Check:
     def _borrowed(self, report: Report) -> dict[str, Record]:
         """Markdown's receipts come from the desk, or else from the files beside it. Both are only claims."""
         found, lacking = [], set()
-        for receipt_id in dict(report.shown):
+        for receipt_id in sorted(dict(report.shown).keys() & set(layout.MARKDOWN_LINK.findall(report.text))):
             try:
                 found.append(kept.find(self.store.state, receipt_id))
             except BadInput:

@@ -1,6 +1,7 @@
 """What a report states, against the receipts that it cites."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -24,21 +25,31 @@ def in_text(shown: Iterable[tuple[str, str]], receipts: Receipts) -> Iterator[Fi
             yield _cited(receipt_id, receipts)
 
 
-def in_json(node: Any, receipts: Receipts) -> Iterator[Finding]:
+def in_json(document: Any, receipts: Receipts) -> Iterator[Finding]:
     """Figure rows, claims, and any `NAME` beside a `NAME_receipt`, wherever in the document they are."""
-    if isinstance(node, list):
-        for item in node:
-            yield from in_json(item, receipts)
-    elif isinstance(node, dict):
+    labels = defaultdict(list)
+    for node in _objects(document):
         if node.keys() >= {"receipt", "value"} or node.keys() >= {"metric", "value"}:
             yield from _row(node, receipts)
+            if "label" in node:
+                labels[str(node.get("receipt"))].append(node["label"])
         elif "text" in node and isinstance(node.get("receipts"), list):
             yield from _claim(str(node["text"]), list(map(str, node["receipts"])), receipts)
-        for name, item in node.items():
+        for name in node:
             if name.endswith("_receipt"):
                 yield from _value(node, name.removesuffix("_receipt"), receipts)
-            elif name != "receipts":
-                yield from in_json(item, receipts)
+    # One fact can fill two rows under two names, and its receipt has only the first.
+    for receipt_id, given in labels.items():
+        if (figure := receipts.sound.get(receipt_id)) and figure.label not in given:
+            yield receipt_id, f"Its row has label {given[0]!r}, and its receipt gives {figure.label!r}."
+
+
+def _objects(node: Any) -> Iterator[Record]:
+    if isinstance(node, dict):
+        yield node
+        node = [item for name, item in node.items() if name != "receipts"]
+    for item in node if isinstance(node, list) else ():
+        yield from _objects(item)
 
 
 def _cited(receipt_id: str, receipts: Receipts) -> Finding:
