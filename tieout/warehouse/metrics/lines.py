@@ -135,9 +135,8 @@ equity = reported("equity", "Equity that belongs to the parent's shareholders.",
 ALL_EQUITY = line("Equity with minority interests", "balance", recipes.TOTAL_EQUITY, "ifrs-full:Equity")
 MINORITY = line("Minority interests", "balance", "MinorityInterest", "ifrs-full:NoncontrollingInterests")
 REDEEMABLE = line(
-    "Redeemable equity", "balance",
-    "TemporaryEquityCarryingAmountIncludingPortionAttributableToNoncontrollingInterests",
-    "TemporaryEquityCarryingAmountAttributableToParent", "RedeemableNoncontrollingInterestEquityCarryingAmount")
+    "Redeemable equity", "balance", recipes.ALL_REDEEMABLE, *recipes.PARENTS_REDEEMABLE, recipes.OTHERS_REDEEMABLE,
+    choose=recipes.redeemable)
 PREFERRED = line(
     "Preferred stock", "balance", "PreferredStockIncludingAdditionalPaidInCapitalNetOfDiscount",
     "PreferredStockIncludingAdditionalPaidInCapital", "PreferredStockValue")

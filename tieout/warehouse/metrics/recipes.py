@@ -24,6 +24,12 @@ UNEXPLAINED_COSTS = 0.35
 
 MINORITY_INCOME = "NetIncomeLossAttributableToNoncontrollingInterest"
 TOTAL_EQUITY = "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest"
+ALL_REDEEMABLE = "TemporaryEquityCarryingAmountIncludingPortionAttributableToNoncontrollingInterests"
+PARENTS_REDEEMABLE = (
+    "TemporaryEquityCarryingAmountAttributableToParent",
+    "TemporaryEquityValueExcludingAdditionalPaidInCapital",
+)
+OTHERS_REDEEMABLE = "RedeemableNoncontrollingInterestEquityCarryingAmount"
 ALL_CASH = "CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents"
 EQUIVALENTS = "CashEquivalentsAtCarryingValue"
 RESTRICTED_TOTALS = ("RestrictedCashAndCashEquivalents", "RestrictedCash")
@@ -143,6 +149,11 @@ def net_income(filed: Filed) -> Recipe | None:
 
 def equity(filed: Filed) -> Recipe | None:
     return _parents_share(filed, TOTAL_EQUITY, "MinorityInterest")
+
+
+def redeemable(filed: Filed) -> Recipe | None:
+    parts = {fact.value: fact for fact in (filed.get(*PARENTS_REDEEMABLE), filed.get(OTHERS_REDEEMABLE)) if fact}
+    return sum_of(filed.get(ALL_REDEEMABLE)) or sum_of(*parts.values())
 
 
 def _parents_share(filed: Filed, total_tag: str, minority_tag: str) -> Recipe | None:

@@ -6,7 +6,8 @@ from tieout.core import formats
 from tieout.core.figure import Figure, Value
 from tieout.core.period import Period
 from tieout.warehouse.metrics import lines
-from tieout.warehouse.metrics.history import grain
+from tieout.warehouse.metrics.filed import close_to
+from tieout.warehouse.metrics.history import MATERIAL, grain
 from tieout.warehouse.metrics.metric import MONEY, PeriodMetric
 
 if TYPE_CHECKING:
@@ -24,15 +25,18 @@ def why_untied(books: "Statements", metric: PeriodMetric, figure: Figure) -> str
     line, period = metric.line, figure.period
     if not line or not period:
         return ""
-    if line is lines.ASSETS and balance_sheet(books, period):
-        return "Liabilities and equity, as tagged, do not add up to total assets."
+    if line is lines.ASSETS and (mismatch := balance_sheet(books, period)):
+        return f"Liabilities and equity do not add up to total assets: {_cause(mismatch, 'some part is not tagged')}."
     if line.shape == "flow" and line.unit == MONEY and period.is_quarter:
         year = books.fiscal_year_of(period)
         if year and (mismatch := quarters_against_year(books, metric, year)):
-            filed = {leaf.known_at for leaf in (*mismatch.ours.leaves, *mismatch.theirs.leaves)}
-            cause = "they were filed or refiled at different times" if len(filed) > 1 else "they were filed so"
-            return f"The quarters do not sum to the {formats.period(year)}: {cause}."
+            return f"The quarters do not sum to the {formats.period(year)}: {_cause(mismatch, 'they were filed so')}."
     return ""
+
+
+def _cause(mismatch: Mismatch, in_one_filing: str) -> str:
+    filed = {leaf.known_at for leaf in (*mismatch.ours.leaves, *mismatch.theirs.leaves)}
+    return "they were filed or refiled at different times" if len(filed) > 1 else in_one_filing
 
 
 def quarters_against_year(books: "Statements", metric: PeriodMetric, year: Period) -> Mismatch | None:
@@ -56,7 +60,10 @@ def balance_sheet(books: "Statements", period: Period) -> Mismatch | None:
 
 def gross_profit(books: "Statements", period: Period) -> Mismatch | None:
     margin = (lines.revenue(books, period) - lines.cost_of_revenue(books, period)).named("Revenue less its cost")
-    return _mismatch("Gross profit against revenue less its cost", books.read(lines.GROSS_PROFIT, period), margin)
+    filed = books.read(lines.GROSS_PROFIT, period)
+    if filed and margin and close_to(filed.value, margin.value, MATERIAL):
+        return None  # IFRS puts small items between the two, such as unrealised profit on sales to associates
+    return _mismatch("Gross profit against revenue less its cost", filed, margin)
 
 
 def all_equity(books: "Statements", period: Period) -> Value:
