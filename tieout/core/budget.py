@@ -66,7 +66,7 @@ class Budget(BaseModel):
     month_tokens: Tokens = 60 * MILLION
 
     approve_above_dollars: Dollars = 25
-    approve_above_tokens: Tokens = 6 * MILLION
+    approve_above_tokens: Tokens = 7 * MILLION
     approval_minutes: float = Field(30, ge=0, le=7 * 24 * 60)
 
     max_output_tokens: int = Field(16_000, ge=1, le=MILLION)  # a model's reasoning counts towards it
