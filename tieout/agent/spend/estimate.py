@@ -21,8 +21,8 @@ USUAL_OUTPUT = 1_000  # tokens, until the ledger knows this model's own
 
 
 def quoter(analyst: "ModelAnalyst") -> Callable[[Dossier], Quote]:
-    limit = analyst.treasury.settings.budget.max_output_tokens
-    usual = min(ledger.usual_output(analyst.treasury.state, analyst.name) or USUAL_OUTPUT, limit)
+    settings, state = analyst.treasury.settings, analyst.treasury.state
+    usual = min(ledger.usual_output(state, settings.model) or USUAL_OUTPUT, settings.budget.max_output_tokens)
 
     def quote(dossier: Dossier) -> Quote:
         prompts = analyst.prompts(dossier)
