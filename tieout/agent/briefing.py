@@ -17,11 +17,14 @@ def briefing(dossier: Dossier) -> str:
 
 def previous_call(dossier: Dossier) -> str:
     """For the reconciler alone, so that the two sides argue afresh."""
+    record = (
+        dossier.record and f"# Your record\n\n{dossier.record}\nLet it temper your confidence. It cannot be cited.\n\n"
+    )
     if not (prior := dossier.prior):
-        return ""
+        return record
     changes = "".join(f"- {change[: 2 * LONGEST_REMARK]}\n" for change in prior.changes[:MOST_CHANGES])
     return (
-        f"# Your previous call\n\nOn {formats.day(prior.day)}: {prior.call}\nSince then:\n{changes}"
+        f"{record}# Your previous call\n\nOn {formats.day(prior.day)}: {prior.call}\nSince then:\n{changes}"
         "Treat it as a prior: keep it unless the evidence has moved. Its numbers cannot be cited.\n\n"
     )
 
@@ -33,7 +36,8 @@ def reference(name: str) -> str:
 def _lines(dossier: Dossier) -> Iterator[str]:
     yield f"# Dossier: {dossier.company} ({dossier.ticker})"
     yield f"Industry: {dossier.industry or 'unknown'}. Kind: {dossier.kind}."
-    yield f"Today: {formats.day(clock.day_of(dossier.as_of))}."
+    if dossier.as_of:  # a blind dossier has no date
+        yield f"Today: {formats.day(clock.day_of(dossier.as_of))}."
     yield f"Benchmark: {dossier.benchmark}. Horizon: {dossier.horizon} trading sessions."
     yield from _figures(dossier)
     if dossier.disagreements:

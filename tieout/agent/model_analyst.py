@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import msgspec
 
-from tieout.agent import drafts, prompts
+from tieout.agent import blind, drafts, prompts
 from tieout.agent.drafts import CaseDraft, Verdict
 from tieout.agent.endpoint import Endpoint
 from tieout.agent.playbook import playbook
@@ -13,7 +13,7 @@ from tieout.agent.replies import Replies, Usage, digest
 from tieout.agent.spend.prices import Price
 from tieout.agent.spend.treasury import Treasury
 from tieout.core.budget import Cost
-from tieout.core.debate import Case
+from tieout.core.debate import BLIND, Case
 from tieout.core.dossier import Dossier
 from tieout.core.errors import ModelError
 from tieout.core.settings import Settings
@@ -32,7 +32,8 @@ class ModelAnalyst:
         self._replies = replies
         self._playbook = playbook(settings.desk)
         self.treasury, self.price = treasury, Price(settings)
-        self.name = settings.model
+        self._blind = settings.blind
+        self.name = settings.model + BLIND * settings.blind
         schemas = (drafts.case_schema(), drafts.verdict_schema([]))
         self.fingerprint = digest(self.name, self._playbook, prompts.WORDING, schemas)[:16]
 
@@ -43,10 +44,12 @@ class ModelAnalyst:
         return self._answer(dossier.ticker, self.prompts(dossier).bear(bull), CaseDraft, usage)
 
     def reconcile(self, dossier: Dossier, bull: Case, bear: Case, usage: Usage) -> Verdict:
+        if self._blind:
+            bull, bear = blind.case(bull), blind.case(bear)
         return self._answer(dossier.ticker, self.prompts(dossier).reconciler(bull, bear), Verdict, usage)
 
     def prompts(self, dossier: Dossier) -> Prompts:
-        return Prompts(self._playbook, dossier)
+        return Prompts(self._playbook, blind.dossier(dossier) if self._blind else dossier)
 
     def key(self, request: Request) -> str:
         return digest(self.name, request)

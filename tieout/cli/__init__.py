@@ -8,7 +8,7 @@ from tieout.core.errors import TieoutError
 
 
 def main() -> None:
-    from tieout.cli import analysis, audit, lookups, research, watchlist  # noqa: F401  (importing them adds their commands)
+    from tieout.cli import analysis, audit, backtest, calls, lookups, operations, replay, research, spend, watchlist  # noqa: F401  (importing them adds their commands)
     from tieout.cli.app import app
     from tieout.cli.output import complain
 

@@ -1,16 +1,14 @@
 """Commands that run as Prefect flows."""
 
-import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from tieout.cli.app import AsOf, Json, Offline, Ticker, app, load_settings
-from tieout.cli.output import complain, print_json, print_table
+from tieout.cli.output import complain, print_json, print_table, printable
+from tieout.cli.progress import progress_bar
 from tieout.cli.spend import print_estimate
 
 Argue = Annotated[bool, typer.Option("--argue", help="Argue again even where nothing has changed.")]
@@ -49,7 +47,7 @@ def demo(
     """Run the desk on a fictional market. It needs no key and no network."""
     from tieout.flows.launch import prefect_server
 
-    with _progress(), prefect_server():
+    with progress_bar(), prefect_server():
         from tieout.flows.demo import demo
 
         summary = demo(str(folder.resolve()))
@@ -64,33 +62,11 @@ def _sweep(
 
     settings = load_settings(offline=offline)
     preflight.check(settings, selection.wanted(settings.desk, tickers, watchlist)[0], as_of)
-    with _progress(), prefect_server():
+    with progress_bar(), prefect_server():
         from tieout.flows.sweep import sweep
 
         options = {"desk": str(settings.desk), "offline": settings.offline}
         return sweep(tickers, as_of, options, watchlist, argue, dry_run)
-
-
-@contextmanager
-def _progress() -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
-    from tieout.flows import progress
-
-    columns = (
-        TextColumn("{task.description:12}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
-        bar = display.add_task("Starting", total=None)
-        progress.listener.set(lambda step, total: display.update(bar, description=step, total=total, advance=1))
-        yield
 
 
 def _report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> None:
@@ -104,7 +80,9 @@ def _report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> No
             (n["ticker"], "not covered" if n["not_covered"] else n["status"], n["stance"], n["html"]) for n in notes
         )
         print_table(("ticker", "status", "stance", "note"), lines)
-        print("", *summary["health"], f"Open {summary['index']}", sep="\n")
+        print("", *map(printable, summary["health"]), f"Open {summary['index']}", sep="\n")
+        if "audit" in summary:
+            print(f"The audit of its past calls is at {summary['audit']}")
     failures = defaultdict(list)
     for entry in notes:
         if entry["error"]:

@@ -17,6 +17,7 @@ class Record(Struct, frozen=True):
     figures: Figures
     baselines: dict[str, Figures]
     by: dict[str, dict[str, Figures]]  # such as "sector" -> "Finance" -> its figures
+    is_in_full: bool  # only a few records get breakdowns
 
 
 class ScoredCall(Struct, frozen=True):

@@ -15,6 +15,7 @@ Stance = Literal["long", "short", "pass"]
 PassReason = Literal["no edge", "thin data", "no usable flip"]
 Direction = Literal["above", "below"]
 
+BLIND = " (blind)"  # ends the analyst's name on calls argued without the name, the dates and the scale
 REFERENCE = re.compile(r"\{\{([\w.:-]+)\}\}")
 
 

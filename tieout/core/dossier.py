@@ -60,3 +60,4 @@ class Dossier(Struct, frozen=True, kw_only=True):
     disagreements: tuple[Disagreement, ...] = ()
     valuation: Model | None = None
     prior: Prior | None = None
+    record: str = ""  # how the analyst's earlier calls turned out, in words

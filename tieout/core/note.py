@@ -40,6 +40,7 @@ class Note(Struct, frozen=True, kw_only=True):
     performance: tuple[Performance, ...] = ()  # the name, then the benchmark
     quarters: tuple[Quarter, ...] = ()  # oldest first
     grid: Grid | None = None  # the DCF at other growth and discount rates
+    calibrated: Figure | None = None  # the call's confidence, by the analyst's live record
     alerts: tuple[Alert, ...] = ()  # what changed since the last call
     warnings: tuple[str, ...] = ()  # such as a source that could not be reached
 

@@ -47,7 +47,7 @@ def receipt_record(figure: Figure) -> Record:
     if isinstance(receipt, Derived):
         record |= {"formula": receipt.formula, "inputs": [source.id for source in receipt.inputs]}
     else:
-        record |= {name: field for name, field in asdict(receipt).items() if field != ""}
+        record |= {name: field for name, field in asdict(receipt).items() if field != "" or name == "url"}
     known_at = clock.iso(receipt.known_at) if receipt.known_at else None
     return record | {"known_at": known_at, "notes": list(figure.notes)}
 

@@ -85,6 +85,7 @@ class Settings(BaseSettings):
 
     model: str = "rules"
     base_url: WebAddress | None = None
+    blind: bool = False  # hide the name, the dates and the scale from the model
     model_timeout: float = Field(300, gt=0)
     names_in_flight: int = Field(16, ge=1, le=256)
 
@@ -127,7 +128,7 @@ class Settings(BaseSettings):
         except ValueError as error:
             raise BadInput(f"{path} is not valid TOML in UTF-8: {error}.") from None
         for name in saved:
-            if name.endswith("api_key"):
+            if name.endswith("api_key") or name == "notify":
                 raise BadInput(f"Remove {name} from {path}: keys belong in the environment or in .env.")
             if name not in cls.model_fields or name == "desk":
                 raise BadInput(f"{path} has a setting that Tieout does not know: {name}.")

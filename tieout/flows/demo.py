@@ -7,9 +7,12 @@ from prefect import flow
 from tieout.core.errors import BadInput
 from tieout.demo.market import LAST_DAY, generate
 from tieout.demo.server import serve
+from tieout.flows.audit import audit
+from tieout.flows.replay import replay
 from tieout.flows.sweep import sweep
 from tieout.tasks.runs import Summary
 
+FIRST_CALL = "2021-01-01"
 MARKER = "FICTIONAL.txt"
 NOTICE = "Every company, price and macro value in this run is invented."
 
@@ -32,4 +35,7 @@ def demo(folder: str) -> Summary:
             "edgar_identity": "Tieout demo demo@example.com",
             "notice": NOTICE,
         }
-        return sweep(list(market.tickers), str(LAST_DAY), options)
+        # Earlier calls give the morning note its changes, and the audit something to score.
+        replay(FIRST_CALL, str(LAST_DAY), list(market.tickers), "quarter", options)
+        summary = sweep(list(market.tickers), str(LAST_DAY), options)
+        return summary | {"audit": audit(None, str(LAST_DAY), options).items[0]["index"]}

@@ -70,6 +70,7 @@ def _call(argument: Argument, page: Page) -> Record:
         "stance": call.stance,
         "confidence": call.confidence and call.confidence.value,
         "confidence_receipt": call.confidence and call.confidence.id,
+        "calibrated_confidence": page.calibrated and page.calibrated.figure.value,
         "benchmark": page.note.dossier.benchmark,
         "horizon": page.note.dossier.horizon,
         "pass_reason": call.pass_reason,

@@ -24,6 +24,8 @@ def _opening(page: Page) -> Blocks:
     yield " · ".join(filter(None, facts))
     if page.argument:
         yield from _call(page.argument)
+        if page.calibrated:
+            yield f"**Confidence by the analyst's live record:** {figure(page.calibrated)}"
     else:
         yield "## No call"
         yield escape(page.note.no_call.strip())

@@ -39,6 +39,7 @@ class Page(Struct, frozen=True, kw_only=True):
     as_of: str
     argument: Argument | None
     changes: list[Passage]  # since the last call
+    calibrated: Printed | None
     key_figures: list[Printed]
     returns: list[tuple[str, Printed]]  # by ticker
     results_span: str  # "quarter" or "year"
@@ -64,11 +65,13 @@ def lay_out(note: Note) -> Page:
     results = [_results(quarter, columns) for quarter in note.quarters]
     valuation = dcf_tables.sheets(note.debate, note.grid)
     changes = [passage(alert.claim, alert) for alert in note.alerts if alert.kind != "first"]
+    calibrated = printed(note.calibrated) if note.calibrated else None
     unnamed = _not_in(
         dossier,
         [
             *(argued.figures() if argued else ()),
             *(item for change in changes for item in change.figures),
+            *filter(None, [calibrated]),
             *(total for _, total in returns),
             *(cell for sheet in valuation for cell in sheet.figures()),
             *(cell for row in results for cell in row.cells if isinstance(cell, Printed)),
@@ -81,6 +84,7 @@ def lay_out(note: Note) -> Page:
         as_of=wording.moment(dossier.as_of),
         argument=argued,
         changes=changes,
+        calibrated=calibrated,
         key_figures=[named[name] for name in KEY_FIGURES if name in named][:KEY_FIGURE_COUNT],
         returns=returns,
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",

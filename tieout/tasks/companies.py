@@ -23,6 +23,7 @@ from tieout.warehouse.store import rows, tables
 from tieout.warehouse.store.rows import Company, Fact, Filing
 
 FIRST_INLINE_DAY = date(2019, 6, 15)  # large filers' reports are inline XBRL from here on
+MOST_KEPT_OPEN = 80
 EPS_TAGS = frozenset(map(qualified, (*lines.EPS_DILUTED.tags, *lines.EPS_BASIC.tags)))
 COUNT_TAGS = frozenset(map(qualified, (*lines.COVER_SHARES.tags, *lines.BALANCE_SHARES.tags)))
 
@@ -40,7 +41,9 @@ def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = 
     """
     price_trouble = str(refresh(work, subject) or "") if fetch and not work.settings.offline else ""
     store, cik, listing = work.store, subject.cik, work.settings.listing(subject.ticker)
-    filings = rows.filings(store, cik)
+    kept = (work.open or {}).get(subject.ticker)
+    filings = kept.filings if kept else rows.filings(store, cik)
+    details = documents(work, cik, filings, instants)
 
     @cache
     def peer_books() -> list[Books]:
@@ -54,9 +57,12 @@ def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = 
         main_listing=work.prices(subject.main_ticker) if subject.main_ticker != subject.ticker else None,
         peers=peer_books,
     )
-    company = rows.company(store, cik) or Company(cik, subject.name)
-    details = documents(work, cik, filings, instants)
-    books = Books(company, work.prices(subject.ticker), rows.facts(store, cik), filings, details, around)
+    reusable = not details and not listing.peers  # which documents are read depends on the instant
+    if not (books := kept if reusable else None):
+        company = rows.company(store, cik) or Company(cik, subject.name)
+        books = Books(company, work.prices(subject.ticker), rows.facts(store, cik), filings, details, around)
+        if reusable and work.open is not None and len(work.open) < MOST_KEPT_OPEN:
+            work.open[subject.ticker] = books
     return Opened(books, price_trouble, (*offline_warnings(work, subject), *_lag_warnings(work, books)))
 
 

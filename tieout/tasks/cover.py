@@ -18,6 +18,7 @@ from tieout.core.watchlist import Holding
 from tieout.tasks import companies, notes, outcomes, priors, runs
 from tieout.tasks.changes import Triggers
 from tieout.tasks.subjects import Subject
+from tieout.tasks.track import Track
 from tieout.tasks.workers import Workers
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import fmp
@@ -42,6 +43,11 @@ class Job:
     ) -> None:
         self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
         self.holdings, self.workers = holdings or {}, workers or Workers()
+        self.track = Track(work, analyst.name)
+        self.place = run  # where its notes go, under the reports folder
+        self.endings: tuple[str, ...] = ("json", "md", "html")
+        self.rounds = 1.0  # how many times over this job's debates the whole run is
+        self.objection: str | None = None  # why the run may not spend; empty once it may
         work.feed.compute = self.workers.compute
 
 
@@ -70,6 +76,8 @@ def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
             return _publish(job, note, None)
         previous = brief.prior.debate if brief.prior else None
         dossier = replace(note.dossier, prior=priors.for_reconciler(previous, note.alerts, job.analyst.name))
+        if job.analyst.name != RulesAnalyst.name:  # the rules do not learn
+            dossier = replace(dossier, record=job.track.in_words(subject.ticker))
         note = replace(note, dossier=dossier)
         return Waiting(note, previous, outcomes.of(note, None, job.holdings.get(subject.ticker)))
     except Exception as error:
@@ -84,7 +92,7 @@ def debate(job: Job, waiting: Waiting) -> Outcome:
         receipts.keep(state, note.dossier.figures.values())
         baseline = argued if job.analyst.name == RulesAnalyst.name else argue(note.dossier, RulesAnalyst())
         about = (argued.dropped, [alert.kind for alert in note.alerts], baseline.debate.call)
-        calls.record(state, job.run, job.analyst.fingerprint, note.dossier, argued.debate, *about)
+        calls.record(state, job.place, job.analyst.fingerprint, note.dossier, argued.debate, *about)
         return _publish(job, replace(note, debate=argued.debate), waiting.previous)
     except Exception as error:
         return _failed(waiting, error)
@@ -132,8 +140,11 @@ def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
 
 def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
     ticker = note.dossier.ticker
+    if note.debate and note.debate.call.confidence:
+        note = replace(note, calibrated=job.track.calibrated(note.debate.call.confidence))
     rendered = job.workers.render(note)
     receipts.keep(job.work.store.state, rendered.figures)
     for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
-        runs.write(job.work, job.run, f"{ticker}.{ending}", content)
+        if ending in job.endings:
+            runs.write(job.work, job.place, f"{ticker}.{ending}", content)
     return outcomes.of(note, previous, job.holdings.get(ticker))

@@ -28,7 +28,10 @@ def fetch(work: Workspace, tickers: Iterable[str]) -> list[Fetched]:
     if work.settings.offline:
         raise BadInput("The desk is set to be offline, so it cannot fetch.")
     sec.identity(work.settings)
-    found = subjects.require(work, tickers)
+    return refresh_all(work, subjects.require(work, tickers))
+
+
+def refresh_all(work: Workspace, found: Iterable[Subject]) -> list[Fetched]:
     work.benchmark()
     with ThreadPoolExecutor(IN_FLIGHT) as pool:
         return list(pool.map(partial(_fetch, work), found))
@@ -44,7 +47,7 @@ def by_error(results: Iterable[Fetched]) -> dict[str, list[str]]:
 
 def _fetch(work: Workspace, subject: Subject) -> Fetched:
     try:
-        trouble = companies.refresh(work, subject)
+        trouble = None if work.settings.offline else companies.refresh(work, subject)
         prices = work.store.select(tables.BARS, subject.ticker, "max(day)")
         reports = work.store.select(tables.FACTS, subject.cik, "max(filed)")
     except TieoutError as error:

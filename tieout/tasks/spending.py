@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from tieout.agent.analyst import Analyst
@@ -53,13 +54,19 @@ def admission(job: Job, queue: list[Waiting], say: Callable[[str], None]) -> Ite
     treasury, quote = model.treasury, estimate.quoter(model)
 
     def admit(name: Waiting) -> None:
-        if objection and quote(name.note.dossier).most.calls:
-            raise NotAdmitted(objection)
+        if job.objection and quote(name.note.dossier).most.calls:
+            raise NotAdmitted(job.objection)
         treasury.admit(name.outcome.ticker, lambda: quote(name.note.dossier))
 
     with treasury.serving(job.run):
-        objection = _seek_approval(treasury, quotes(model, queue), say)
+        if job.objection is None:
+            job.objection = _seek_approval(treasury, whole_run(job, queue), say)
         yield Door(admit, lambda name: treasury.release(name.outcome.ticker))
+
+
+def whole_run(job: Job, queue: list[Waiting]) -> list[Quote]:
+    """A replay is estimated from its first date."""
+    return list(islice(cycle(quotes(job.analyst, queue)), round(len(queue) * job.rounds)))
 
 
 def _seek_approval(treasury: Treasury, quoted: list[Quote], say: Callable[[str], None]) -> str:

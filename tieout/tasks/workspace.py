@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from copy import copy
 from datetime import date
 from typing import Self
 
 from tieout.core.clock import Instant
 from tieout.core.errors import Refused, SourceError
 from tieout.core.settings import Settings
+from tieout.warehouse.metrics.books import Books
 from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.sources import fred, yahoo
@@ -27,6 +29,7 @@ class Workspace:
         self.macro = Macro(self._observations)
         self.troubles: dict[str, SourceError] = {}  # what could not be had, of the data that all names share
         self.warnings: list[str] = []
+        self.open: dict[str, Books] | None = None  # set where the same books are read at many instants
         self._benchmark: Prices | None = None
         self._vintages_asked: set[tuple[str, date]] = set()
         self._loading = threading.RLock()
@@ -38,6 +41,12 @@ class Workspace:
         self.feed.close()
         if not failure and not views.is_current(self.store):
             views.publish(self.store)
+
+    def at(self, as_of: Instant) -> Self:
+        """The same desk at an earlier instant. It needs nothing fetched that the later one has."""
+        earlier = copy(self)
+        earlier.as_of, earlier.is_live = as_of, False
+        return earlier
 
     def prices(self, ticker: str) -> Prices:
         quote = rows.quote(self.store, ticker)

@@ -19,7 +19,6 @@ from tieout.tasks.verify.formulas import Receipts, exactly
 from tieout.tasks.verify.originals import SOURCES, Original, Source
 from tieout.tasks.verify.printed import Finding
 from tieout.tasks.verify.reading import Report
-from tieout.warehouse.metrics.maths import Window
 from tieout.warehouse.store import receipts as kept
 from tieout.warehouse.store.store import Store
 
@@ -55,9 +54,8 @@ class Place(NamedTuple):
 
 def desk_around(path: Path) -> Path | None:
     """The desk whose reports folder holds this file or run."""
-    path = path.resolve()
-    desk = (path if path.is_dir() else path.parent).parent.parent
-    return desk if (desk / "state.db").is_file() else None
+    folders = (folder.parent for folder in path.resolve().parents if folder.name == "reports")
+    return next((desk for desk in folders if (desk / "state.db").is_file()), None)
 
 
 def verify(store: Store, files: list[Path]) -> Verdict:
@@ -82,7 +80,7 @@ class _Check:
         self.unrecorded: list[str] = []
         self._reported: dict[tuple[str, str], dict[Figure, list[Place]]] = defaultdict(lambda: defaultdict(list))
         self._on_prices: dict[Figure, list[Place]] = defaultdict(list)
-        self._windows: dict[str, Window] = {}
+        self._windows: dict[str, object] = {}
 
     def read(self, file: Path) -> None:
         try:
@@ -143,7 +141,7 @@ class _Check:
         problems = []
         try:
             for original in source.find(figure, figure.receipt, place.as_of):
-                if original.window and original.figure.id == figure.id:
+                if original.window is not None and original.figure.id == figure.id:
                     self._windows[figure.id] = original.window
                 if not (problem := _differs(figure, original, place)):
                     return ""
@@ -193,8 +191,8 @@ class _Check:
 def _differs(figure: Figure, original: Original, place: Place) -> str:
     found = original.figure
     if found.id != figure.id:
-        if original.window:
-            return "The raw bodies give other prices for this period."
+        if original.window is not None:
+            return "The raw bodies give other values for this period."
         return f"Its receipt says {exactly(figure)}, and the raw body gives {exactly(found)}."
     if found.known_at > place.as_of + LONGEST_RUN * original.undated:
         return _too_late(found)

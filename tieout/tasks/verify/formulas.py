@@ -1,7 +1,7 @@
 """One report's receipts, checked against themselves: ids, arithmetic and ranges."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from string import ascii_lowercase
 
 import msgspec
@@ -11,7 +11,8 @@ from tieout.core import formats, records
 from tieout.core.figure import Figure
 from tieout.core.receipt import Assumed, Derived
 from tieout.core.records import Record
-from tieout.warehouse.metrics.maths import Window, evaluate
+from tieout.tasks.verify import tables
+from tieout.warehouse.metrics.maths import FUNCTIONS, evaluate
 
 # A formula's steps are each rounded to 15 digits when it is first computed, and not when it is checked.
 TOLERANCE = 1e-9
@@ -78,17 +79,19 @@ class Receipts:
 
 
 def needs_prices(figure: Figure) -> bool:
-    """Whether an input is a run of prices, which only the raw bodies hold."""
+    """Whether an input is a run of prices or a table of results, which only the raw bodies hold."""
     receipt = figure.receipt
     return isinstance(receipt, Derived) and any(getattr(source.receipt, "digest", "") for source in receipt.inputs)
 
 
-def miscalculated(figure: Figure, windows: Mapping[str, Window]) -> str:
+def miscalculated(figure: Figure, windows: Mapping[str, object]) -> str:
     if not isinstance(receipt := figure.receipt, Derived):
         return ""
     terms = zip(ascii_lowercase, receipt.inputs, strict=False)
     try:
-        value = evaluate(receipt.formula, {letter: windows.get(term.id, term.value) for letter, term in terms})
+        value = evaluate(
+            receipt.formula, {letter: windows.get(term.id, term.value) for letter, term in terms}, _functions(receipt)
+        )
     except (ValueError, TypeError, AttributeError, SyntaxError, ArithmeticError, RecursionError):
         value = math.nan
     if not math.isfinite(value):
@@ -96,6 +99,11 @@ def miscalculated(figure: Figure, windows: Mapping[str, Window]) -> str:
     if math.isclose(value, figure.value, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
         return ""
     return f"Its receipt says {exactly(figure)}, and its formula gives {formats.exact(value, figure.unit)}."
+
+
+def _functions(receipt: Derived) -> Mapping[str, Callable[..., float]]:
+    source = getattr(receipt.inputs[0].receipt, "source", "") if receipt.inputs else ""
+    return tables.statistics(source) if source in tables.SOURCES else FUNCTIONS
 
 
 def exactly(figure: Figure) -> str:

@@ -4,8 +4,10 @@ The warehouse serves only as an index: it says which body to open, and when a ve
 Every value comes from parsing that body again.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cache, cached_property
 from typing import Any, NamedTuple, Protocol
@@ -17,10 +19,10 @@ from tieout.core.clock import Instant
 from tieout.core.figure import Figure
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
+from tieout.tasks.verify import tables
 from tieout.warehouse.documents import stored
 from tieout.warehouse.metrics import evidence
 from tieout.warehouse.metrics.macro import Macro
-from tieout.warehouse.metrics.maths import Window
 from tieout.warehouse.metrics.prices import WINDOW_FIELD, Prices
 from tieout.warehouse.sources import fmp, fred, sec_facts, sec_filings, yahoo
 from tieout.warehouse.store import rows
@@ -35,7 +37,7 @@ class Original(NamedTuple):
     """A figure as its body gives it."""
 
     figure: Figure
-    window: Window | None = None
+    window: object = None  # a run of prices or a table of results, for the formulas that read one
     undated: bool = False
 
 
@@ -119,6 +121,9 @@ class Traded:
         quote = self._chart(bodies[0])[2]
         if receipt.field == WINDOW_FIELD and period.start:
             yield from self._windows(period, sound_bars, sound_actions, quote, (receipt.known_at, as_of))
+        elif receipt.field == "open":
+            opens = (Prices(self._ticker, [bar], [], quote).open_on(last, bar.known_at) for bar in sound_bars)
+            yield from map(Original, filter(None, opens))
         elif receipt.field == "close":
             closes = (Prices(self._ticker, [bar], [], quote).close_on(last, bar.known_at) for bar in sound_bars)
             yield from map(Original, filter(None, closes))
@@ -197,11 +202,25 @@ class Opined:
                         yield Original(Figure(value, unit, figure.period, found), undated=True)
 
 
+class Tabulated:
+    """The desk's own tables of results. Each is a raw body, named in the receipt."""
+
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        self._load = cache(load)
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        if re.fullmatch(r"[0-9a-f]{64}", receipt.digest):
+            with suppress(KeyError, ValueError, TypeError):
+                table, size = tables.reopen(self._load(receipt.digest), receipt)
+                yield Original(replace(figure, value=size), table)
+
+
 SOURCES: dict[str, Callable[[Store, str, Load, Sequence[Reported]], Source]] = {
     evidence.SOURCE: Filed,
     yahoo.SOURCE: Traded,
     fred.SOURCE: Published,
     fmp.SOURCE: Opined,
+    **dict.fromkeys(tables.SOURCES, Tabulated),
 }
 
 

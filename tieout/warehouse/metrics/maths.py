@@ -90,8 +90,10 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
 SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
-def evaluate(formula: str, inputs: Mapping[str, float | Window]) -> float:
-    """A formula from a report file is untrusted, so only arithmetic and the functions above can run."""
+def evaluate(
+    formula: str, inputs: Mapping[str, object], functions: Mapping[str, Callable[..., float]] = FUNCTIONS
+) -> float:
+    """A formula from a report file is untrusted, so only arithmetic and the given functions can run."""
 
     def value_of(node: ast.expr) -> Any:
         match node:
@@ -103,8 +105,8 @@ def evaluate(formula: str, inputs: Mapping[str, float | Window]) -> float:
                 return -value_of(operand)
             case ast.BinOp(left=left, op=sign, right=right) if type(sign) in SIGNS:
                 return OPERATORS[SIGNS[type(sign)]](float(value_of(left)), float(value_of(right)))
-            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
-                return FUNCTIONS[name](*map(value_of, arguments))
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in functions:
+                return functions[name](*map(value_of, arguments))
         raise ValueError(f"{ast.unparse(node)} is not arithmetic")
 
     return float(value_of(ast.parse(formula, mode="eval").body))

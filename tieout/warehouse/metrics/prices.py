@@ -94,9 +94,11 @@ class Prices:
         if stop > self.count(as_of) or stop <= first or Period(self._days[first], self._days[stop - 1]) != period:
             return Gap(f"the desk lacks {self.ticker}'s prices for {formats.period(period)}")
         revisions = sum(row.known_at <= as_of for row in self._corrections) + len(self.actions(period, as_of))
-        if (key := (first, stop, revisions)) not in self._windows:
-            self._windows = dict(list(self._windows.items())[-8:]) | {key: self._window(first, stop, period, as_of)}
-        return self._windows[key]
+        # Threads share the benchmark, so the cache is replaced whole and never read twice.
+        if not (found := self._windows.get(key := (first, stop, revisions))):
+            found = self._window(first, stop, period, as_of)
+            self._windows = dict(list(self._windows.items())[-8:]) | {key: found}
+        return found
 
     def measure(self, function: str, unit: str, period: Period | Gap, as_of: Instant, *others: "Prices") -> Value:
         """A function from `maths` of this security's prices over a period, and of any others'."""

@@ -1,0 +1,57 @@
+"""Covering many names at one instant, as the sweep does once and the replay on every date."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from tieout.core.errors import TieoutError
+from tieout.core.note import Outcome
+from tieout.flows import debates, progress, quality
+from tieout.flows.batches import Batch
+from tieout.tasks import cover, spending
+from tieout.tasks.cover import Job, Waiting
+from tieout.tasks.subjects import Subject
+
+BATCH = 25  # each task costs the server about 50 ms
+
+Step = Callable[[Job, Subject], Outcome | Waiting]
+
+
+def cover_all(job: Job, names: list[Subject], total: int) -> dict[str, Outcome]:
+    # The rules cost nothing, so their names need not wait to be ranked and paid for.
+    prepared = prepare(job, names, cover.prepare if spending.paid(job.analyst) else cover.cover, total)
+    done = [name for name in prepared if isinstance(name, Outcome)]
+    done += debates.hold(job, [name for name in prepared if isinstance(name, Waiting)], total)
+    return {outcome.ticker: outcome for outcome in done}
+
+
+def prepare(job: Job, names: list[Subject], step: Step, total: int) -> list[Outcome | Waiting]:
+    size = max(1, min(BATCH, math.ceil(len(names) / job.workers.in_flight)))
+    with ThreadPoolTaskRunner[Any](max_workers=job.workers.in_flight) as runner:
+        futures = [
+            runner.submit(prepare_names, {"job": job, "names": names[at : at + size], "step": step, "total": total})
+            for at in range(0, len(names), size)
+        ]
+        return [name for future in futures for name in future.result().items]
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def prepare_names(job: Job, names: list[Subject], step: Step, total: int) -> Batch:
+    prepared = []
+    for subject in names:
+        prepared.append(step(job, subject))
+        if isinstance(prepared[-1], Outcome):
+            progress.listener.get()(subject.ticker, total)
+    return Batch(prepared)
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def check_quality(job: Job, names: list[Subject]) -> list[str]:
+    try:
+        return quality.check(job.work, names)
+    except TieoutError as error:
+        return [f"Data quality could not be checked. {error}"]

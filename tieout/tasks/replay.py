@@ -1,0 +1,75 @@
+"""Planning a replay: which names are argued on which past days, and what an earlier attempt has done already."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from typing import Literal, NamedTuple, get_args
+
+from tieout.agent.analyst import Analyst
+from tieout.core import clock
+from tieout.core.clock import Instant
+from tieout.core.errors import BadInput
+from tieout.tasks.subjects import Subject
+from tieout.tasks.workspace import Workspace
+from tieout.warehouse.sources import sec
+from tieout.warehouse.store import rows, tables
+
+Every = Literal["month", "quarter", "filing"]
+MOST_DEBATES = 500_000
+
+
+class Plan(NamedTuple):
+    rounds: dict[Instant, list[Subject]]  # in order of time, since each date's record feeds the next
+    already_made: int
+    unlisted: int  # dates on which a name had no price or no statements
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.rounds.values()))
+
+
+def window(first: str, last: str, every: str) -> tuple[date, Instant]:
+    if every not in get_args(Every):
+        raise BadInput(f"--every must be one of {', '.join(get_args(Every))}, not {every[:40]!r}.")
+    start, end = clock.day_of(clock.as_of(first)), clock.as_of(last)
+    if start > clock.day_of(end):
+        raise BadInput(f"The replay would start on {start}, after it ends.")
+    if every != "filing" and not period_ends(start, end, every):
+        raise BadInput(f"No {every} ends between {start} and {clock.day_of(end)}.")
+    return start, end
+
+
+def period_ends(first: date, last: Instant, every: str) -> list[Instant]:
+    step = 3 if every == "quarter" else 1
+    months = range(first.year * 12 + first.month, clock.day_of(last).year * 12 + clock.day_of(last).month + 1)
+    ends = (clock.end_of(date(month // 12, month % 12 + 1, 1) - timedelta(1)) for month in months if month % step == 0)
+    return [end for end in ends if end <= last]
+
+
+def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, every: str) -> Plan:
+    rounds: dict[Instant, list[Subject]] = defaultdict(list)
+    already_made = unlisted = 0
+    for subject in names:
+        sql = "SELECT as_of FROM calls WHERE ticker = ? AND analyst = ? AND setup = ?"
+        made = {at for (at,) in work.store.state.query(sql, subject.ticker, analyst.name, analyst.fingerprint)}
+        prices = work.prices(subject.ticker)
+        [(first_facts,)] = work.store.select(tables.FACTS, subject.cik, f"min({rows.KNOWN_AT})") or [(None,)]
+        for instant in _instants(work, subject, first, every):
+            if instant in made:
+                already_made += 1
+            elif not prices.last_close(instant) or (first_facts or 0) > instant:
+                unlisted += 1
+            else:
+                rounds[instant].append(subject)
+    planned = Plan(dict(sorted(rounds.items())), already_made, unlisted)
+    if planned.size > MOST_DEBATES:
+        raise BadInput(f"That is {planned.size:,} debates, and the limit for one replay is {MOST_DEBATES:,}.")
+    return planned
+
+
+def _instants(work: Workspace, subject: Subject, first: date, every: str) -> list[Instant]:
+    if every != "filing":
+        return period_ends(first, work.as_of, every)
+    # From the facts, because the index of a busy filer may not reach back far enough.
+    filed = work.store.select(tables.FACTS, subject.cik, "DISTINCT filed, form")
+    ends = {clock.end_of(day) for day, form in filed if form in sec.PERIODIC_FORMS and day >= first}
+    return sorted(end for end in ends if end <= work.as_of)
