@@ -2,15 +2,18 @@
 
 import gc
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from pathlib import Path
 
 from tieout.core.errors import TieoutError
 
 START_SECONDS = 120
+SERVER_SETTING = re.compile(rb"PREFECT_API_URL|api\.url|\[(tool\.prefect|api\])")
 
 
 @contextmanager
@@ -26,11 +29,11 @@ def prefect_server(preload: str = "tieout.flows.quality") -> Iterator[None]:
         if server and not get_current_settings().api.url:
             updates = {"PREFECT_API_URL": server, "PREFECT_LOGGING_TO_API_ENABLED": False}
             stack.enter_context(temporary_settings(updates))  # type: ignore[arg-type]
-        _check_reachable()
+        check_reachable()
         try:
             yield
         finally:
-            _drain()
+            drain()
 
 
 @contextmanager
@@ -61,18 +64,30 @@ def _import_quickly(*modules: str) -> None:
         gc.enable()
 
 
-def _check_reachable() -> None:
+def configured_server() -> str | None:
+    """Prefect is slow to load, so it is asked only if one of the places that it reads names a server."""
+    home = Path(os.environ.get("PREFECT_HOME", "~/.prefect")).expanduser()
+    profiles = os.environ.get("PREFECT_PROFILES_PATH", home / "profiles.toml")
+    places = (path for path in map(Path, (profiles, ".env", "prefect.toml", "pyproject.toml")) if path.is_file())
+    if not os.environ.get("PREFECT_API_URL") and not any(SERVER_SETTING.search(path.read_bytes()) for path in places):
+        return None
+    from prefect.settings import get_current_settings
+
+    return get_current_settings().api.url
+
+
+def check_reachable(seconds: float = START_SECONDS) -> None:
     from prefect.client.orchestration import get_client
 
-    with get_client(httpx_settings={"timeout": START_SECONDS}, sync_client=True) as client:
+    with get_client(httpx_settings={"timeout": seconds}, sync_client=True) as client:
         if client.api_healthcheck():
             raise TieoutError(
-                f"The Prefect server at {client.api_url} cannot be reached. "
+                f"The Prefect server at {client.api_url.copy_with(userinfo=b'')} cannot be reached. "
                 "Start it, or unset PREFECT_API_URL to use a temporary one."
             )
 
 
-def _drain() -> None:
+def drain() -> None:
     """Prefect sends events from a background thread, which would otherwise wait on a server that has gone."""
     from prefect.events.worker import EventsWorker
 

@@ -1,23 +1,33 @@
 """A run: its record, its folder of reports and the summary that it prints."""
 
-import json
 import secrets
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
+
+from filelock import BaseFileLock
 
 from tieout.core import clock
 from tieout.core.note import Outcome, Run
+from tieout.reports import morning_text
 from tieout.reports.index import figures_of, health_line, render_index
+from tieout.tasks import run_records
 from tieout.tasks.verify import layout
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import files, receipts
 
 Summary = dict[str, Any]
 FILES = {"html": "html", "markdown": "md", "json": "json"}
+# A lock is let go with its workspace or its process, which is how an interrupted run is told from a running one.
+_running: WeakKeyDictionary[Workspace, BaseFileLock] = WeakKeyDictionary()
 
 
 def start(work: Workspace, flow: str, analyst: str) -> str:
     run = f"{clock.day_of(work.as_of)}-{flow}-{secrets.token_hex(3)}"
+    _running[work] = run_records.lock(work.store.folder, run)
+    _running[work].acquire()
     sql = "INSERT INTO runs (id, flow, as_of, analyst, started_at) VALUES (?, ?, ?, ?, ?)"
     work.store.state.query(sql, run, flow, work.as_of, analyst, clock.now())
     return run
@@ -37,20 +47,27 @@ def write(work: Workspace, run: str, name: str, content: str | bytes) -> None:
 def finish(work: Workspace, run: Run) -> Summary:
     receipts.keep(work.store.state, figures_of(run))
     write(work, run.id, "index.html", render_index(run))
-    tally = {status: sum(o.status == status for o in run.outcomes) for status in ("covered", "carried", "failed")}
-    close(work, run.id, tally | {"health": [health_line(run), *run.health]})
+    tally = Counter("not_covered" if outcome.not_covered else outcome.status for outcome in run.outcomes)
+    health = [health_line(run), *run.health]
+    tallies = {name: tally[name] for name in run_records.TALLIES}
+    close(work, run.id, tallies | {"health": health, "morning": morning_text.of(run)})
     return {
         "run": run.id,
         "as_of": clock.iso(run.as_of),
         "index": str(folder(work, run.id) / "index.html"),
         "notes": [_line(folder(work, run.id), outcome) for outcome in run.outcomes],
-        "health": [health_line(run), *run.health],
+        "health": health,
     }
 
 
 def close(work: Workspace, run: str, summary: Summary) -> None:
-    sql = "UPDATE runs SET finished_at = ?, summary = ? WHERE id = ?"
-    work.store.state.query(sql, clock.now(), json.dumps(summary), run)
+    with work.store.state.transaction():
+        run_records.amend(work.store.state, run, **summary)
+        work.store.state.query("UPDATE runs SET finished_at = ? WHERE id = ?", clock.now(), run)
+    if lock := _running.pop(work, None):
+        lock.release()
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
 
 
 def _line(reports: Path, outcome: Outcome) -> Summary:

@@ -1,0 +1,103 @@
+"""`tieout schedule`: serving one desk's deployments until stopped."""
+
+import asyncio
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Callable
+from contextlib import ExitStack
+from hashlib import sha256
+from uuid import UUID
+
+from filelock import FileLock, Timeout
+from prefect.client.orchestration import PrefectClient, get_client
+from prefect.client.schemas import filters
+from prefect.client.schemas.objects import StateType
+from prefect.runner import Runner
+from prefect.schedules import Cron
+from prefect.settings import get_current_settings, temporary_settings
+from prefect.states import Crashed
+from prefect.types.entrypoint import EntrypointType
+
+from tieout.core import clock
+from tieout.core.errors import TieoutError
+from tieout.core.settings import Settings
+from tieout.flows import desk_server, launch
+from tieout.flows.nightly import nightly
+from tieout.flows.sweep import sweep
+from tieout.tasks import nights
+from tieout.warehouse.store.store import Store
+
+Say = Callable[[str], None]
+
+
+def serve(settings: Settings, port: int, as_of: str | None, say: Say) -> None:
+    """`as_of` is for the catch-up run alone."""
+    store = Store(settings.desk)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(store.lock("schedule"), blocking=False))
+        except Timeout:
+            raise TieoutError(f"`tieout schedule` is already running on the desk {settings.desk}.") from None
+        if get_current_settings().api.url:
+            launch.check_reachable()
+            # Other desks may share this server, and each must be given its own runs.
+            name, server = f"desk-{sha256(f'{socket.gethostname()} {settings.desk}'.encode()).hexdigest()[:6]}", None
+            ui = get_current_settings().ui_url
+        else:
+            name, (ui, server) = "desk", stack.enter_context(desk_server.running(settings.desk, port))
+            stack.enter_context(temporary_settings({"PREFECT_API_URL": f"{ui}/api"}))  # type: ignore[dict-item]
+            os.environ["NO_PROXY"] = ",".join(filter(None, (os.environ.get("NO_PROXY"), desk_server.HOST)))
+        stack.callback(launch.drain)
+        say(f"Sweeping {settings.desk} at {settings.sweep_at:%H:%M} New York, Monday to Friday. Ctrl-C stops it.")
+        say(f"Prefect's UI: {ui}")
+        session = nights.due(settings.sweep_at, as_of)
+        is_behind = not nights.swept(store.state, session)
+        say(f"Catching up on {session}." if is_behind else f"{session} is already swept.")
+        asyncio.run(_run(settings, name, {"as_of": as_of} if is_behind else None, server))
+
+
+async def _run(
+    settings: Settings, name: str, catch_up: dict[str, str | None] | None, server: subprocess.Popen[bytes] | None
+) -> None:
+    runner = Runner(name="tieout", limit=1)
+    at = settings.sweep_at
+    deployment = await runner.aadd_flow(
+        nightly,
+        name,
+        schedule=Cron(nights.cron(at), timezone=clock.NEW_YORK.key),
+        parameters={"options": {"sweep_at": f"{at:%H:%M}"}},
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    on_request = await runner.aadd_flow(sweep, name, entrypoint_type=EntrypointType.MODULE_PATH)
+    async with get_client() as client:
+        await _close_abandoned(client, [deployment, on_request])
+        if catch_up:
+            await client.create_flow_run_from_deployment(deployment, parameters=catch_up)
+    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    serving = asyncio.create_task(runner.start())
+    while not (await asyncio.wait([serving], timeout=1))[0]:
+        if server and server.poll() is not None:
+            # With no server there is nobody to take leave of. A run in progress ends with this process.
+            os.write(2, f"The Prefect server stopped. Its log is {settings.desk}/prefect/server.log.\n".encode())
+            os._exit(1)
+    await serving
+
+
+async def _close_abandoned(client: PrefectClient, deployments: list[UUID]) -> None:
+    """After a power cut or kill -9, the server would show the run of that moment as running for ever."""
+    under_way = filters.FlowRunFilterStateType(any_=[StateType.PENDING, StateType.RUNNING, StateType.CANCELLING])
+    abandoned = await client.read_flow_runs(
+        deployment_filter=filters.DeploymentFilter(id=filters.DeploymentFilterId(any_=deployments)),
+        flow_run_filter=filters.FlowRunFilter(state=filters.FlowRunFilterState(type=under_way)),
+    )
+    while abandoned:
+        run = abandoned.pop()
+        await client.set_flow_run_state(run.id, Crashed(message="The scheduler was killed."), force=True)
+        abandoned += await client.read_flow_runs(
+            flow_run_filter=filters.FlowRunFilter(
+                parent_flow_run_id=filters.FlowRunFilterParentFlowRunId(any_=[run.id]),
+                state=filters.FlowRunFilterState(type=under_way),
+            )
+        )

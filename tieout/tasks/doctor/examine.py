@@ -1,0 +1,29 @@
+"""All the checks that need no Prefect, in order."""
+
+from msgspec.structs import replace
+
+from tieout.core.settings import Settings
+from tieout.tasks.doctor import integrity, setup, sources
+from tieout.tasks.doctor.finding import Finding, attempt
+
+SHORTEST_KEY = 8  # anything shorter is a placeholder, and may be an ordinary word
+
+
+def examine(settings: Settings) -> list[Finding]:
+    found = [*setup.check(settings), *sources.check(settings), *_model(settings), *integrity.check(settings.desk)]
+    return [replace(finding, detail=_without_keys(finding.detail, settings)) for finding in found]
+
+
+def _model(settings: Settings) -> list[Finding]:
+    if settings.model == "rules":
+        return [Finding("model", "ok", "the built-in rules analyst, which needs no model")]
+    from tieout.tasks.doctor import model  # pydantic-ai is slow to load
+
+    return attempt("model", lambda: model.check(settings))
+
+
+def _without_keys(text: str, settings: Settings) -> str:
+    for key in settings.secrets():
+        if len(key) >= SHORTEST_KEY:
+            text = text.replace(key, "[key]")
+    return text.strip()

@@ -1,0 +1,82 @@
+"""Each source and each key, tried as a sweep would use it, on a scratch desk."""
+
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import SecretStr
+
+from tieout.core import clock
+from tieout.core.errors import BadInput, NoData, Refused
+from tieout.core.settings import Settings, keys
+from tieout.tasks.doctor.finding import Finding, attempt
+from tieout.warehouse.sources import fmp, fred, sec, sec_tickers, yahoo
+from tieout.warehouse.sources.feed import Feed, Need
+from tieout.warehouse.store import rows
+from tieout.warehouse.store.store import Store
+
+
+class Trial(NamedTuple):
+    check: str
+    ask: Callable[[Feed], object]
+    settings: Settings
+    success: str = "reachable"
+
+
+def check(settings: Settings) -> list[Finding]:
+    trials = [Trial("SEC", _sec, settings), Trial("prices", _prices, settings, f"{settings.benchmark} was fetched")]
+    if not settings.fred_api_key:
+        trials.append(Trial("FRED", _fred, settings, "reachable without a key"))
+    absent = []
+    for setting, ask in (("fred_api_key", _fred), ("fmp_api_key", _fmp)):
+        name, given = setting.upper(), keys(getattr(settings, setting))
+        # One at a time, because the client would quietly pass over a refused key.
+        for place, key in enumerate(given, 1):
+            alone = settings.model_copy(update={setting: SecretStr(key)})
+            trials.append(Trial(f"{name} {place}" if len(given) > 1 else name, ask, alone, "accepted"))
+        absent += [] if given else [Finding(name, "skipped", "It is not set, and is optional.")]
+    with ThreadPoolExecutor(len(trials)) as pool:
+        return [*(finding for found in pool.map(_run, trials) for finding in found), *absent]
+
+
+def _run(trial: Trial) -> list[Finding]:
+    if trial.settings.offline:
+        return [Finding(trial.check, "skipped", "Not tried offline.")]
+
+    def look() -> list[Finding]:
+        with tempfile.TemporaryDirectory() as scratch, closing(Feed(Store(Path(scratch)), trial.settings)) as feed:
+            try:
+                trial.ask(feed)
+            except (Refused, BadInput) as error:  # these name their own fix
+                return [Finding(trial.check, "failed", str(error))]
+        return [Finding(trial.check, "ok", trial.success)]
+
+    route = "that TIEOUT_MIRROR is running" if trial.settings.mirror else "the network, and HTTPS_PROXY if you need one"
+    return attempt(trial.check, look, f"Check {route}.")
+
+
+def _sec(feed: Feed) -> None:
+    """The ticker map and the filings are on different hosts."""
+    sec_tickers.update(feed)
+    cik = next(iter(rows.listings(feed.store))).cik
+    with suppress(NoData):
+        feed.client.get(sec.request(feed.settings, f"https://data.sec.gov/submissions/CIK{cik:010d}.json"), len)
+
+
+def _prices(feed: Feed) -> None:
+    try:
+        yahoo.update(feed, feed.settings.benchmark, Need(clock.now()))
+    except NoData:
+        raise BadInput(f"The benchmark, {feed.settings.benchmark}, has no prices. Correct TIEOUT_BENCHMARK.") from None
+
+
+def _fred(feed: Feed) -> None:
+    with suppress(NoData):  # an answer all the same
+        fred.update(feed, "DGS10", fred.vintage_for(clock.now()), whole=False)
+
+
+def _fmp(feed: Feed) -> None:
+    fmp.update(feed, "AAPL", Need(clock.now()))
