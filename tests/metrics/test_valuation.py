@@ -132,7 +132,7 @@ def test_the_median_is_of_each_quarter_end_as_it_was_known_then():
         ((), {}),
         ((FLATTERED,), {"operating_income": (120, 150)}),
         ((FLATTERED,), {"operating_income": None, "NonoperatingIncomeExpense": (90, 0)}),
-        ((ABOVE_PRETAX,), {"net_income": (400, 105)}),
+        ((ABOVE_PRETAX,), {"pretax_income": (120, 140)}),
     ],
 )
 def test_pe_says_when_earnings_are_not_from_operations(notes, changes):

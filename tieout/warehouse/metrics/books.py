@@ -97,10 +97,10 @@ class Books:
         return Calendar([fact for tag in CALENDAR_TAGS for fact in self.index.tagged(tag)])
 
     def history(self, line: Line, currency: str) -> History:
-        if (line, currency) not in self._histories:
+        if (found := self._histories.get((line, currency))) is None:
             unit = {MONEY: currency, PER_SHARE: f"{currency}/shares"}.get(line.unit, line.unit)
-            self._histories[line, currency] = History(line, unit, self.index, self.basis.factor)
-        return self._histories[line, currency]
+            found = self._histories[line, currency] = History(line, unit, self.index, self.basis.factor)
+        return found
 
     def currency(self, instant: Instant) -> str:
         count = bisect_right(self._currencies, instant, key=lambda entry: entry[0])

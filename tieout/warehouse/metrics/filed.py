@@ -41,10 +41,10 @@ class FactIndex:
         return self._by_tag.get(qualified(tag), [])
 
     def places(self, tag: str, unit: str) -> dict[Place, Fact]:
-        if (tag, unit) not in self._places:
+        if (found := self._places.get((tag, unit))) is None:
             facts = reversed(self.tagged(tag))
-            self._places[tag, unit] = {(f.accession, f.start, f.end): f for f in facts if f.unit == unit}
-        return self._places[tag, unit]
+            found = self._places[tag, unit] = {(f.accession, f.start, f.end): f for f in facts if f.unit == unit}
+        return found
 
     def largest(self, tag: str, accession: str) -> float:
         """The largest amount that a filing gives under a tag, for any period."""
@@ -105,6 +105,8 @@ class Recipe(Struct, frozen=True, gc=False):
 
     def tally(self) -> tuple[float, bool]:
         """The sum, and whether every fact in it is in a scale that can be trusted."""
+        if len(self.plus) == 1 and not self.minus and self.plus[0].scale == 1:
+            return float(self.plus[0].value), True
         total, is_sound = 0.0, True
         for sign, facts in ((1, self.plus), (-1, self.minus)):
             for fact in facts:

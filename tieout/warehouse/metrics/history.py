@@ -3,7 +3,7 @@
 It is built in one pass in the order of publication, so what it says of an instant depends on nothing later.
 """
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import date
@@ -74,7 +74,9 @@ class History:
         self.recasts: list[Recast] = []
         self.touching: dict[date, list[Key]] = defaultdict(list)  # a boundary -> the periods that meet it
         self._split_factor = split_factor
+        self._adds_up = line.shape == "flow" and line.unit != PER_SHARE
         self._yearly = 0.0
+        self._lengths: dict[tuple[date, float], int] = {}  # an end and a value -> the first period filed with both
         for (known_at, accession), periods in sorted(_by_filing(line, unit, index).items()):
             places = [Filed(periods[dates], index, (accession, dates[1], dates[0]), unit) for dates in sorted(periods)]
             self._take(self._believed(places, known_at), known_at)
@@ -92,7 +94,10 @@ class History:
         if line.summed and (missing := slips.parts_left_out(places, versions, line)):
             places = [filed for filed in places if filed.get(*missing)]
         filing = [version for filed in places if (version := self._read(filed, known_at))]
-        return [new for new in filing if new.seen[0] < known_at or not slips.is_misdated(new, filing, versions, line)]
+        for new in filing if line.shape == "flow" else ():
+            if self._lengths.setdefault((new.period.end, new.value), new.quarters) != new.quarters:
+                return [each for each in filing if not slips.is_misdated(each, filing, versions, line)]
+        return filing
 
     def _read(self, filed: Filed, known_at: Instant) -> Version | None:
         period, quarters = measured(filed.place[1], filed.place[2])
@@ -100,7 +105,12 @@ class History:
             return None
         # Most of what a filing holds is an earlier period repeated, which needs no choosing again.
         earlier = self.versions.get((period.end, quarters))
-        if earlier and self.line.unit == MONEY and earlier[-1].is_sound and _repeats(filed, earlier[-1]):
+        if (
+            earlier
+            and earlier[-1].is_sound
+            and _repeats(filed, earlier[-1])
+            and self._same_basis(earlier[-1], known_at)
+        ):
             return earlier[-1]
         if not (recipe := self.line.choose(filed)):
             return None
@@ -108,7 +118,7 @@ class History:
         return Version(period, quarters, value, recipe, filed.facts, [known_at], is_sound)
 
     def _take(self, filing: list[Version], known_at: Instant) -> None:
-        comparisons = list(self._implied(filing, known_at)) if self.line.shape == "flow" else []
+        comparisons = list(self._implied(filing, known_at)) if self._adds_up else []
         for new in filing:
             key = (new.period.end, new.quarters)
             if versions := self.versions.get(key):
@@ -117,17 +127,21 @@ class History:
                 continue
             self.versions[key] = [new]
             if new.period.start:
-                self.touching[new.period.end].append(key)
-                self.touching[new.period.start - ONE_DAY].append(key)
+                insort(self.touching[new.period.end], key, key=_longest_first)
+                insort(self.touching[new.period.start - ONE_DAY], key, key=_longest_first)
             if new.quarters == 4:
                 self._yearly = abs(new.value)
+        if comparisons:
+            self._weigh(comparisons, known_at)
+
+    def _weigh(self, comparisons: list[Comparison], known_at: Instant) -> None:
         latest = self.recasts[-1].known_at if self.recasts else 0
         # A change to a period last filed before the latest recast is that recast, still working through.
         for item in comparisons:
             if item.changed and item.since >= latest:
                 self.recasts.append(Recast(known_at, item.ratio, []))
                 break
-        for item in comparisons:
+        for item in comparisons if self.recasts else ():
             for recast in reversed(self.recasts):
                 if recast.known_at <= item.since:
                     break
@@ -136,7 +150,7 @@ class History:
     def _refile(self, versions: list[Version], new: Version, known_at: Instant) -> Comparison | None:
         old = versions[-1]
         since = old.seen[-1]
-        expected = old.value if self.line.unit == MONEY else self._rebased(old.value, since, known_at)
+        expected = old.value if new is old or self.line.unit == MONEY else self._rebased(old.value, since, known_at)
         is_better = old.recipe.note and not new.recipe.note
         if new.value == old.value == expected and old.is_sound and not is_better:
             old.seen.append(known_at)
@@ -154,8 +168,6 @@ class History:
 
     def _implied(self, filing: list[Version], known_at: Instant) -> Iterator[Comparison]:
         """A year to date less its last quarter implies the earlier quarters, which the filing may not show."""
-        if self.line.unit == PER_SHARE:
-            return
         quarters = {new.period.end: new for new in filing if new.quarters == 1}
         for total in filing:
             if total.quarters > 1 and (last := quarters.get(total.period.end)) and last.period.start:
@@ -166,6 +178,11 @@ class History:
                     and all(version.is_sound for version in (total, last, earlier[-1]))
                 ):
                     yield Comparison(known_at, earlier[-1].period, True, earlier[-1].seen[-1])
+
+    def _same_basis(self, version: Version, known_at: Instant) -> bool:
+        if self.line.unit == MONEY:
+            return True
+        return not version.recipe.note and self._split_factor(version.seen[-1], known_at) == 1
 
     def _rebased(self, value: float, since: Instant, until: Instant) -> float:
         if self.line.unit == PER_SHARE:
@@ -181,6 +198,10 @@ class History:
         return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
 
 
+def _longest_first(key: Key) -> int:
+    return -key[1]  # so that tiling prefers a year to the quarters inside it
+
+
 def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Periods]:
     filings: dict[tuple[Instant, str], Periods] = defaultdict(dict)
     is_balance = line.shape == "balance"
@@ -194,10 +215,12 @@ def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, s
 def _repeats(filed: Filed, earlier: Version) -> bool:
     """A later filing may repeat all of a line's tags or only some. That restates nothing."""
     for tag, fact in filed.facts.items():
-        if tag not in earlier.filed or earlier.filed[tag].value != fact.value:
+        if not (before := earlier.filed.get(tag)) or before.value != fact.value:
             return False
-    parts = earlier.recipe.facts  # a sum may have parts beyond the line's own tags
-    return len(parts) == 1 or all((filed.get(part.tag) or part).value == part.value for part in parts)
+    recipe = earlier.recipe  # a sum may have parts beyond the line's own tags
+    if len(recipe.plus) == 1 and not recipe.minus:
+        return True
+    return all((filed.get(part.tag) or part).value == part.value for part in recipe.facts)
 
 
 def grain(value: float) -> float:

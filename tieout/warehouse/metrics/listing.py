@@ -28,6 +28,12 @@ DECLARED_TO_EFFECTIVE = 45 * clock.DAY
 
 def price_of_a_share(view: "View") -> Value:
     """The price that may meet the statements in a ratio."""
+    if view.share_price is None:
+        view.share_price = _price_of_a_share(view)
+    return view.share_price
+
+
+def _price_of_a_share(view: "View") -> Value:
     books, quoted = view.books, price(view)
     if not quoted:
         return quoted

@@ -10,6 +10,7 @@ from tieout.core.period import Period
 from tieout.core.units import RATIO, SHARES
 from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.filed import close_to
+from tieout.warehouse.metrics.history import Version
 from tieout.warehouse.metrics.metric import NOT_FINANCIAL, PER_SHARE, Line, period_metric
 from tieout.warehouse.metrics.tiling import Path
 
@@ -29,7 +30,9 @@ COVER_WITHIN = timedelta(130)  # of the period's end: a 20-F is due in four mont
 def non_operating_share(books: "Statements", period: Period) -> Value:
     """Pre-tax less operating income, or else filed non-operating income, over pre-tax income. High means gains."""
     pretax = lines.pretax_income(books, period)
-    if pretax and pretax.value <= 0:
+    if not pretax:
+        return pretax
+    if pretax.value <= 0:
         return Gap("pre-tax income is not positive")
     return (pretax - lines.operating_income(books, period) or books.read(lines.NON_OPERATING, period)) / pretax
 
@@ -40,14 +43,29 @@ def eps_diluted(books: "Statements", period: Period) -> Value:
     eps = _earnings(books, period, lines.EPS_DILUTED, lines.SHARES_DILUTED)
     if not eps and _files_basic_only(books):
         eps = eps_basic(books, period).noting("Basic EPS: the company files no diluted figure.")
-    if not eps or eps.value <= 0:
+    if not eps or eps.value <= 0 or books.kind not in NOT_FINANCIAL:
         return eps
     if (share := non_operating_share(books, period)) and share.value > LARGE_NON_OPERATING:
         eps = eps.noting(FLATTERED)
-    pretax, income = lines.pretax_income(books, period), lines.net_income(books, period)
-    if pretax and income and income.value - pretax.value > LARGE_NON_OPERATING / 2 * income.value:
-        eps = eps.noting(ABOVE_PRETAX)
-    return eps
+    return eps.noting(ABOVE_PRETAX) if _is_above_pretax(books, period, eps) else eps
+
+
+def _is_above_pretax(books: "Statements", period: Period, eps: Figure) -> bool:
+    pretax, shares = lines.pretax_income(books, period), _latest(books, lines.SHARES_DILUTED, period)
+    if not pretax or (shares and eps.value * _count_now(books, shares) < pretax.value):
+        return False  # the usual case, settled without reading net income
+    income = lines.net_income(books, period)
+    return bool(income and income.value - pretax.value > LARGE_NON_OPERATING / 2 * income.value)
+
+
+def _latest(books: "Statements", line: Line, period: Period) -> Version | None:
+    """The shortest filed period that ends where this one does."""
+    history = books.history(line)
+    return next(filter(None, (history.at((period.end, quarters), books.cut) for quarters in (1, 2, 3, 4))), None)
+
+
+def _count_now(books: "Statements", count: Version) -> float:
+    return count.value * books.books.basis.factor(count.last_seen(books.cut), books.as_of)
 
 
 @period_metric("Basic EPS", PER_SHARE, source=lines.EPS_BASIC)
@@ -86,10 +104,13 @@ def _share_movement(books: "Statements", path: Path, shares: Line) -> float | No
     """How far the average of the longest period is from that of the one taken away from it."""
     if path[-1][0] > 0:
         return 0
-    first, last = books.read(shares, path[0][1].period), books.read(shares, path[-1][1].period)
-    if not first or not last or min(first.value, last.value) <= 0:
-        return None
-    return abs(first.value - last.value) / max(first.value, last.value)
+    counts = []
+    for _, term in (path[0], path[-1]):
+        count = books.history(shares).at((term.period.end, term.quarters), books.cut)
+        if not count or not count.is_sound or count.value <= 0:
+            return None
+        counts.append(_count_now(books, count))
+    return 1 - min(counts) / max(counts)
 
 
 def _divided(books: "Statements", period: Period, path: Path, eps: Line, shares: Line) -> Value | None:
@@ -121,18 +142,16 @@ def shares_outstanding(books: "Statements", period: Period) -> Value:
 def weighted_shares(books: "Statements", period: Period) -> Value:
     """The average behind the latest EPS filed for a period that ends here."""
     for line in (lines.SHARES_DILUTED, lines.SHARES_BASIC):
-        for quarters in (1, 2, 3, 4):
-            if version := books.history(line).at((period.end, quarters), books.cut):
-                return books.figure(line, version) if version.value > 0 else Gap("the filed count is zero")
+        if version := _latest(books, line, period):
+            return books.figure(line, version) if version.value > 0 else Gap("the filed count is zero")
     return Gap(f"the report for {formats.day(period.end)} gives no count of shares")
 
 
 def _implied_shares(books: "Statements", period: Period) -> Value | None:
     """Net income over EPS, for a company that files its averages only by class."""
-    for quarters in (1, 2, 3, 4):
-        if version := books.history(lines.EPS_DILUTED).at((period.end, quarters), books.cut):
-            return books.read(lines.NET_INCOME, version.period) / books.figure(lines.EPS_DILUTED, version)
-    return None
+    if not (version := _latest(books, lines.EPS_DILUTED, period)):
+        return None
+    return books.read(lines.NET_INCOME, version.period) / books.figure(lines.EPS_DILUTED, version)
 
 
 def steady_average(books: "Statements", period: Period) -> Value:

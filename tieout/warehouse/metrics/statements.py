@@ -36,6 +36,7 @@ class Statements:
         self.books, self.as_of, self.cut = books, as_of, cut
         self.currency = books.currency(as_of)
         self._computed: dict[tuple[PeriodMetric, Period], Value] = {}
+        self._paths: dict[tuple[Line, Period], Path | None] = {}
         self._latest: dict[Span, Period | None] = {}
         self._periods: dict[Span, list[Period]] = {}
         self._behind: dict[Instant, Statements] = {}
@@ -88,7 +89,9 @@ class Statements:
         return total.named(line.label, period=period)
 
     def path(self, line: Line, period: Period) -> Path | None:
-        return tile(self.history(line), period, self.cut)
+        if (line, period) not in self._paths:
+            self._paths[line, period] = tile(self.history(line), period, self.cut)
+        return self._paths[line, period]
 
     def balance(self, line: Line, day: date) -> Value:
         version = self.history(line).at((day, 0), self.cut)

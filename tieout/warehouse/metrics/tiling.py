@@ -36,12 +36,12 @@ def _search(history: History, end: date, goal: date, cut: Instant, slips: tuple[
     while queue:
         day, path = queue.popleft()
         for slip in slips:
-            # Longest first, so that a year is preferred to the quarters inside it.
-            for key in sorted(history.touching.get(day + slip, ()), key=lambda key: -key[1]):
+            boundary = day + slip
+            for key in history.touching.get(boundary, ()):
                 version = history.at(key, cut)
                 if not version or not version.period.start:
                     continue
-                backwards = version.period.end == day + slip
+                backwards = version.period.end == boundary
                 reached = version.period.start - ONE_DAY if backwards else version.period.end
                 step = (*path, (1 if backwards else -1, version))
                 if abs(reached - goal) <= slips[-1]:

@@ -23,7 +23,9 @@ ANNUAL_SHELF_DAYS = 500
 class View:
     def __init__(self, books: "Books", statements: Statements, as_of: Instant) -> None:
         self.books, self.statements, self.as_of = books, statements, as_of
+        self.share_price: Value | None = None  # kept by `listing`, since every multiple asks for it
         self._computed: dict[MarketMetric, Value] = {}
+        self._periods: dict[tuple[Span, bool], Period | Gap] = {}
 
     @property
     def day(self) -> date:
@@ -49,6 +51,11 @@ class View:
         return period.named(metric.label) if isinstance(period, Gap) else metric(self.statements, period)
 
     def latest_period(self, span: Span, needs_start: bool = True) -> Period | Gap:
+        if (period := self._periods.get((span, needs_start))) is None:
+            period = self._periods[span, needs_start] = self._latest_period(span, needs_start)
+        return period
+
+    def _latest_period(self, span: Span, needs_start: bool) -> Period | Gap:
         report = self.books.calendar.latest_report(self.as_of)
         if not report:
             return Gap(f"the desk has no financial statements that were public by {formats.day(self.day)}")
@@ -63,7 +70,7 @@ class View:
         return period or Gap(f"the filings give no {length} to {formats.day(end)}")
 
     def compute(self, metric: MarketMetric) -> Value:
-        if metric not in self._computed:
+        if (value := self._computed.get(metric)) is None:
             kind = self.statements.kind
             value = metric.formula(self) if kind in metric.kinds else Gap(f"it does not apply to {KIND_NAMES[kind]}")
             if isinstance(value, Gap):
@@ -71,7 +78,7 @@ class View:
             else:
                 value = value.named(metric.label, unit=value.unit if metric.unit in (MONEY, PER_SHARE) else metric.unit)
             self._computed[metric] = value
-        return self._computed[metric]
+        return value
 
     def filings(self) -> list[Filing]:
         return [filing for filing in self.books.filings if filing.known_at <= self.as_of]
