@@ -4,6 +4,7 @@ import gzip
 import json
 from datetime import date
 
+import httpx
 import pytest
 
 from tieout.core import clock
@@ -108,3 +109,14 @@ def test_every_recorded_index_and_older_page_is_read(shared):
         )
         assert all(parsed["filings"]["known_at"]), path.name
     assert len(paths) > 30
+
+
+@pytest.mark.parametrize(
+    ("ticker", "day", "paid"),
+    [("T", date(2022, 1, 7), 0.52), ("IBM", date(2021, 8, 9), 1.64)],
+    ids=["listed as paid", "listed scaled"],
+)
+def test_a_dividend_before_a_spin_off_comes_back_as_paid(mirror, ticker, day, paid):
+    chart = f"{mirror()}/query2.finance.yahoo.com/v8/finance/chart/{ticker}?period1=0&events=div,splits"
+    actions = yahoo.parse(httpx.get(chart).content, ticker, clock.now())["actions"]
+    assert column(actions, "day", "value")[day] == paid

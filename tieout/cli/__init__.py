@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it runs, so that the others stay quick."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -12,6 +13,8 @@ def main() -> None:
     from tieout.cli.app import app
     from tieout.cli.output import complain
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a company's name must not crash an ASCII terminal
     try:
         app(prog_name="tieout")
     except TieoutError as error:

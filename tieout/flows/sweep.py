@@ -1,6 +1,5 @@
 """The sweep: a note on every name, and the morning note on what changed."""
 
-import tempfile
 from typing import Any
 
 from prefect import flow
@@ -35,10 +34,9 @@ def sweep(
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         chosen = selection.select(work, tickers or [], watchlist)
         if dry_run:
-            # It takes a real run's path, so the notes that need no debate go to a folder that is thrown away.
-            with tempfile.TemporaryDirectory(prefix="tieout-") as scratch:
-                job = Job(work, scratch, analyst, chosen.holdings, workers, always_argue=always_argue)
-                return forecast.summary(job, chosen, names.prepare(job, chosen.known, cover.prepare, len(chosen.known)))
+            job = Job(work, "", analyst, chosen.holdings, workers, always_argue=always_argue)
+            job.endings = ()
+            return forecast.summary(job, chosen, names.prepare(job, chosen.known, cover.prepare, len(chosen.known)))
         run = runs.start(work, "sweep", analyst.name)
         job = Job(work, run, analyst, chosen.holdings, workers, always_argue=always_argue)
         results = names.cover_all(job, chosen.known, len(chosen.known))

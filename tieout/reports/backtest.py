@@ -40,12 +40,12 @@ def render_backtest(backtest: Backtest) -> str:
 
 def _chart(backtest: Backtest, series: Sequence[Sequence[float]], labelled_by: str, height: int) -> LineChart:
     """Each line starts at zero, at the first open."""
-    to_y = charts._scale([0, *(level for levels in series for level in levels)], 6, height - 6)
+    to_y = charts.scale_of([0, *(level for levels in series for level in levels)], 6, height - 6)
     step = 100 / len(backtest.days)
-    ends = charts._spread([to_y(levels[-1]) for levels in series], height - 6)
+    ends = charts.spread_of([to_y(levels[-1]) for levels in series], height - 6)
     lines = []
     for track, levels, end in zip(backtest.tracks.values(), series, ends, strict=True):
-        path = charts._path((at * step, to_y(level)) for at, level in enumerate([0, *levels]))
+        path = charts.path_of((at * step, to_y(level)) for at, level in enumerate([0, *levels]))
         label = track.figures[labelled_by]
         lines.append(Line(track.name, path, [], printed(label) if label else None, end))
     return LineChart(height, to_y(0), lines, _ticks(backtest.days))

@@ -68,15 +68,15 @@ def price_chart(page: Page) -> LineChart | None:
     first = min(line.days[0] for line in series if line.days)
     last = max(line.days[-1] for line in series if line.days)
     per_day = 100 / max((last - first).days, 1)
-    to_y = _scale([1.0, *levels], 6, PRICE_HEIGHT - 6)
+    to_y = scale_of([1.0, *levels], 6, PRICE_HEIGHT - 6)
 
     def to_x(day: date) -> float:
         return (day - first).days * per_day
 
     traces = [_trace(line, to_x, to_y) for line in series]
-    ends = _spread([_last_y(trace, to_y(1)) for trace in traces], PRICE_HEIGHT)
+    ends = spread_of([_last_y(trace, to_y(1)) for trace in traces], PRICE_HEIGHT)
     lines = [
-        Line(ticker, _path(trace), [], total, y)
+        Line(ticker, path_of(trace), [], total, y)
         for (ticker, total), trace, y in zip(page.returns, traces, ends, strict=True)
     ]
     months = _month_starts(first, last)
@@ -90,7 +90,7 @@ def revenue_chart(page: Page) -> BarChart | None:
     known = [cell for cell in cells if cell]
     if not known:
         return None
-    to_y = _scale([0, *(cell.figure.value for cell in known)], LABEL_HEIGHT + 3, RESULTS_HEIGHT)
+    to_y = scale_of([0, *(cell.figure.value for cell in known)], LABEL_HEIGHT + 3, RESULTS_HEIGHT)
     room_needed = len(cells) * CHARACTER_WIDTH * (max(len(cell.text) for cell in known) + 0.5)
     narrow, wide = (_stride(room_needed / width) for width in (NARROW_WIDTH, WIDE_WIDTH))
     zero = to_y(0)
@@ -109,14 +109,14 @@ def margin_chart(page: Page) -> LineChart | None:
     if not columns:
         return None
     values = [cell.figure.value for cells in columns.values() for cell in cells if cell]
-    to_y = _scale([0, *values], LABEL_HEIGHT, RESULTS_HEIGHT)
+    to_y = scale_of([0, *values], LABEL_HEIGHT, RESULTS_HEIGHT)
     traces = [
         [(_centre(place, len(cells)), to_y(c.figure.value)) if c else None for place, c in enumerate(cells)]
         for cells in columns.values()
     ]
-    ends = _spread([_last_y(trace, to_y(0)) for trace in traces], RESULTS_HEIGHT)
+    ends = spread_of([_last_y(trace, to_y(0)) for trace in traces], RESULTS_HEIGHT)
     lines = [
-        Line(name.removesuffix(" margin"), _path(trace), [point for point in trace if point], cells[-1], y)
+        Line(name.removesuffix(" margin"), path_of(trace), [point for point in trace if point], cells[-1], y)
         for (name, cells), trace, y in zip(columns.items(), traces, ends, strict=True)
     ]
     return LineChart(RESULTS_HEIGHT, to_y(0), lines, _period_ticks(page))
@@ -127,7 +127,7 @@ def _column(page: Page, place: int) -> list[Printed | None]:
     return [cell if isinstance(cell, Printed) else None for cell in cells]
 
 
-def _scale(values: Sequence[float], top: float, bottom: float) -> Callable[[float], float]:
+def scale_of(values: Sequence[float], top: float, bottom: float) -> Callable[[float], float]:
     low = min(values)
     slope = (bottom - top) / (max(values) - low or 1)
     return lambda value: round(bottom - (value - low) * slope, 1)
@@ -144,7 +144,7 @@ def _trace(line: Performance, to_x: Callable[[date], float], to_y: Callable[[flo
     return trace
 
 
-def _path(trace: Iterable[Point | None]) -> str:
+def path_of(trace: Iterable[Point | None]) -> str:
     """The pen lifts at each None."""
     steps = []
     pen = "M"
@@ -159,7 +159,7 @@ def _last_y(trace: Sequence[Point | None], default: float) -> float:
     return next((point[1] for point in reversed(trace) if point), default)
 
 
-def _spread(wanted: list[float], bottom: float) -> list[float]:
+def spread_of(wanted: list[float], bottom: float) -> list[float]:
     """Move labels apart just far enough to be read, keeping their order."""
     placed = list(wanted)
     floor = bottom

@@ -140,6 +140,8 @@ def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
 
 def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
     ticker = note.dossier.ticker
+    if not job.endings:  # a dry run
+        return outcomes.of(note, previous, job.holdings.get(ticker))
     if note.debate and note.debate.call.confidence:
         note = replace(note, calibrated=job.track.calibrated(note.debate.call.confidence))
     rendered = job.workers.render(note)

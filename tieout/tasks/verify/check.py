@@ -192,7 +192,7 @@ def _differs(figure: Figure, original: Original, place: Place) -> str:
     found = original.figure
     if found.id != figure.id:
         if original.window is not None:
-            return "The raw bodies give other values for this period."
+            return "The raw bodies give other prices, or other rows, for this period."
         return f"Its receipt says {exactly(figure)}, and the raw body gives {exactly(found)}."
     if found.known_at > place.as_of + LONGEST_RUN * original.undated:
         return _too_late(found)

@@ -4,18 +4,19 @@ from collections.abc import Callable, Mapping
 
 from tieout.core.receipt import Reported
 
-SOURCES = ("audit",)
+SOURCES = ("audit", "backtest")
 
 
 def reopen(body: bytes, receipt: Reported) -> tuple[object, int]:
     """The rows that a receipt names, and how many they are."""
-    from tieout.audit import evidence
+    from tieout.audit import curves, evidence
 
-    sample = evidence.reopen(body, receipt)
-    return sample, sample.size
+    rows = curves.reopen(body, receipt) if receipt.source == curves.SOURCE else evidence.reopen(body, receipt)
+    return rows, rows.size
 
 
 def statistics(source: str) -> Mapping[str, Callable[..., float]]:
-    from tieout.audit.statistics import STATISTICS
+    from tieout.audit import curves, statistics
 
-    return {name: statistic.compute for name, statistic in STATISTICS.items()}
+    table = curves.STATISTICS if source == curves.SOURCE else statistics.STATISTICS
+    return {name: statistic.compute for name, statistic in table.items()}

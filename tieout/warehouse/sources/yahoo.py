@@ -202,8 +202,17 @@ def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
     paid = defaultdict(set)  # a special dividend may share the regular one's day, and Yahoo may list one twice
     for dividend in events.dividends.values():
         paid[clock.day_of(dividend.date)].add(dividend.amount)
-    actions += [_action(day, "dividend", round(sum(paid[day]) * undo(day), 4)) for day in paid if day <= today]
+    actions += [_action(day, "dividend", _as_paid(sum(paid[day]), undo(day))) for day in paid if day <= today]
     return {BARS.name: BARS.gather(list(bars.values())), ACTIONS.name: ACTIONS.gather(actions)}
+
+
+def _as_paid(listed: float, factor: float) -> float:
+    """Yahoo scales past dividends for most spin-offs, and not for all. A scaled one is no round number of cents."""
+    is_spin_off = 1 < factor < 2 and abs(factor * 60 - round(factor * 60)) > 1e-6  # not 3:2, 4:3, 5:4 or 6:5
+    undone = listed * factor
+    if is_spin_off and round(listed, 2) == listed and abs(round(undone, 3) - undone) > 1e-5:
+        return listed
+    return round(undone, 4)
 
 
 def _action(day: date, kind: str, value: float) -> tuple[Any, ...]:
