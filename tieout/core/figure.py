@@ -144,6 +144,11 @@ def assume(value: float, unit: str, label: str, *, by: str, low: float, high: fl
     return Figure(value, unit, None, Assumed(by, label, low, high, at), label)
 
 
+def quotation(label: str, receipt: Quoted, period: Period | None = None) -> Figure:
+    """A passage, held as a figure so that it is cited, shown and verified as one. No number in it is a figure."""
+    return Figure(0, units.QUOTATION, period, receipt, label, "quotation")
+
+
 def tidy(value: float) -> float:
     """Drop binary noise, so that 11.93 + 5.98 - 0.82 is 17.09."""
     return float(f"{value:.15g}") if value % 1 else value

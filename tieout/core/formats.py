@@ -5,11 +5,14 @@ from datetime import date
 from tieout.core import units
 from tieout.core.figure import Figure
 from tieout.core.period import Period
+from tieout.core.receipt import Quoted
 
 SCALES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 
 
 def show(figure: Figure) -> str:
+    if isinstance(figure.receipt, Quoted):
+        return f"\u201c{figure.receipt.text}\u201d"
     return number(figure.value, figure.unit)
 
 

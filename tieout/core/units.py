@@ -8,6 +8,7 @@ SCORE = "score"  # a small number whose third decimal matters, such as a Brier s
 DAYS = "days"
 SHARES = "shares"
 PERCENT = "percent"  # as FRED publishes rates: 4.25 means 4.25%
+QUOTATION = "quotation"  # words, not a number: the receipt holds them, and the value means nothing
 PER_SHARE = "/share"
 
 PURE = (None, RATIO, POINTS, MULTIPLE, NUMBER, SCORE)

@@ -29,6 +29,21 @@ class Fact(Struct, frozen=True, gc=False):
     scale: float = 1  # set on reading: what corrects a value filed in the wrong scale, or 0 if nothing can
 
 
+class Released(NamedTuple):
+    accession: str
+    metric: str
+    end: date
+    quarters: int  # the period's length
+    value: float
+    unit: str
+    place: str
+    exhibit: str  # the file's name within the filing
+    filed: date
+    proven: bool  # by the statement's own arithmetic
+    known_at: Instant
+    body: str
+
+
 class Filing(NamedTuple):
     accession: str
     form: str
@@ -112,6 +127,11 @@ def accessions_with(store: Store, cik: int, tags: Collection[str]) -> list[tuple
 
 def details(store: Store, cik: int) -> list[Fact]:
     return [Fact(*row) for row in store.select(tables.DETAILS, cik, f"{FACT_COLUMNS}, dimensions, decimals")]
+
+
+def released(store: Store, cik: int) -> list[Released]:
+    columns = f"accession, metric, period_end, quarters, value, unit, place, exhibit, filed, proven, {KNOWN_AT}, body"
+    return list(starmap(Released, store.select(tables.RELEASES, cik, columns)))
 
 
 def filings(store: Store, cik: int) -> list[Filing]:

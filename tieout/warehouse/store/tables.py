@@ -83,6 +83,14 @@ OPINIONS = Table(
     {"value": "DOUBLE", "unit": "VARCHAR"},
     {},
 )
+# What was read from each earnings release. `place` is the cell or the span of text that a value came from.
+RELEASES = Table(
+    "releases",
+    "cik",
+    {"accession": "VARCHAR", "metric": "VARCHAR", "period_end": "DATE", "quarters": "BIGINT"},
+    {"value": "DOUBLE"},
+    {"unit": "VARCHAR", "place": "VARCHAR", "exhibit": "VARCHAR", "filed": "DATE", "proven": "BOOLEAN"},
+)
 QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
 
-TABLES = (TICKERS, COMPANIES, FILINGS, FACTS, DETAILS, BARS, ACTIONS, MACRO, OPINIONS, QUARANTINE)
+TABLES = (TICKERS, COMPANIES, FILINGS, FACTS, DETAILS, RELEASES, BARS, ACTIONS, MACRO, OPINIONS, QUARANTINE)
