@@ -63,7 +63,7 @@ def stop(child, how):
         except psutil.NoSuchProcess:
             return True
 
-    assert family and eventually(lambda: all(map(is_gone, family)), 30)
+    assert family and eventually(lambda: all(map(is_gone, family)), 20)
 
 
 def test_schedule_catches_up_survives_a_kill_retries_and_stops(settings, watched, server, inbox, cli, monkeypatch):

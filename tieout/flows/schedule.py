@@ -1,13 +1,16 @@
 """`tieout schedule`: serving one desk's deployments until stopped."""
 
 import asyncio
+import multiprocessing
 import os
 import signal
 import socket
 import subprocess
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from hashlib import sha256
+from typing import Any
 from uuid import UUID
 
 from filelock import FileLock, Timeout
@@ -30,6 +33,7 @@ from tieout.tasks import nights
 from tieout.warehouse.store.store import Store
 
 Say = Callable[[str], None]
+STOP_SECONDS = 4  # for a cancelled run to say so. Its threads would otherwise go on with their debates
 
 
 def serve(settings: Settings, port: int, as_of: str | None, say: Say) -> None:
@@ -64,25 +68,43 @@ async def _run(
     runner = Runner(name="tieout", limit=1)
     at = settings.sweep_at
     deployment = await runner.aadd_flow(
-        nightly,
+        nightly.with_options(on_running=[_end_with_scheduler]),
         name,
         schedule=Cron(nights.cron(at), timezone=clock.NEW_YORK.key),
         parameters={"options": {"sweep_at": f"{at:%H:%M}"}},
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
-    on_request = await runner.aadd_flow(sweep, name, entrypoint_type=EntrypointType.MODULE_PATH)
+    on_request = await runner.aadd_flow(
+        sweep.with_options(on_running=[_end_with_scheduler]), name, entrypoint_type=EntrypointType.MODULE_PATH
+    )
     async with get_client() as client:
         await _close_abandoned(client, [deployment, on_request])
         if catch_up:
             await client.create_flow_run_from_deployment(deployment, parameters=catch_up)
     signal.signal(signal.SIGINT, runner.handle_sigterm)
     serving = asyncio.create_task(runner.start())
+    seconds_stopping = 0
     while not (await asyncio.wait([serving], timeout=1))[0]:
+        seconds_stopping += runner.stopping
+        if seconds_stopping > STOP_SECONDS:
+            for run in multiprocessing.active_children():
+                run.kill()
         if server and server.poll() is not None:
             # With no server there is nobody to take leave of. A run in progress ends with this process.
             os.write(2, f"The Prefect server stopped. Its log is {settings.desk}/prefect/server.log.\n".encode())
             os._exit(1)
     await serving
+
+
+def _end_with_scheduler(flow: Any, flow_run: Any, state: Any) -> None:
+    """Runs in each run's own process. Left to Prefect, an orphan would go on working for half a minute."""
+
+    def watch() -> None:
+        if scheduler := multiprocessing.parent_process():
+            scheduler.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 async def _close_abandoned(client: PrefectClient, deployments: list[UUID]) -> None:
