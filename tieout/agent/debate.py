@@ -70,7 +70,7 @@ def argue(dossier: Dossier, analyst: Analyst) -> Argued:
     debate = Debate(
         as_of=dossier.as_of,
         analyst=analyst.name,
-        prompt_hash=digest(analyst.fingerprint, briefing(dossier), dossier.prior, dossier.record)[:16],
+        prompt_hash=digest(analyst.fingerprint, briefing(dossier), dossier.prior, dossier.record, dossier.skill)[:16],
         bull=bull,
         bear=bear,
         call=call,

@@ -7,7 +7,7 @@ import msgspec
 from tieout.agent import blind, drafts, prompts
 from tieout.agent.drafts import CaseDraft, Verdict
 from tieout.agent.endpoint import Endpoint
-from tieout.agent.playbook import playbook
+from tieout.agent.playbook import SKILLS, playbook
 from tieout.agent.prompts import Prompts, Request
 from tieout.agent.replies import Replies, Usage, digest
 from tieout.agent.spend.prices import Price
@@ -30,12 +30,12 @@ class ModelAnalyst:
     def __init__(self, settings: Settings, replies: Replies, treasury: Treasury) -> None:
         self._endpoint = Endpoint(settings)
         self._replies = replies
-        self._playbook = playbook(settings.desk)
+        self._playbooks = {name: playbook(settings.desk, name) for name in SKILLS}
         self.treasury, self.price = treasury, Price(settings)
         self._blind = settings.blind
         self.name = settings.model + BLIND * settings.blind
         schemas = (drafts.case_schema(), drafts.verdict_schema([]))
-        self.fingerprint = digest(self.name, self._playbook, prompts.WORDING, schemas)[:16]
+        self.fingerprint = digest(self.name, self._playbooks, prompts.WORDING, schemas)[:16]
 
     def bull(self, dossier: Dossier, usage: Usage) -> CaseDraft:
         return self._answer(dossier.ticker, self.prompts(dossier).bull(), CaseDraft, usage)
@@ -49,7 +49,7 @@ class ModelAnalyst:
         return self._answer(dossier.ticker, self.prompts(dossier).reconciler(bull, bear), Verdict, usage)
 
     def prompts(self, dossier: Dossier) -> Prompts:
-        return Prompts(self._playbook, blind.dossier(dossier) if self._blind else dossier)
+        return Prompts(self._playbooks[dossier.skill], blind.dossier(dossier) if self._blind else dossier)
 
     def key(self, request: Request) -> str:
         return digest(self.name, request)

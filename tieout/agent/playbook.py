@@ -6,13 +6,13 @@ from pathlib import Path
 
 from tieout.core.errors import BadInput
 
-SKILL = "equity-snapshot/SKILL.md"
+SKILLS = ("equity-snapshot", "earnings-preview", "earnings-review", "initiation")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
-def playbook(desk: Path) -> str:
+def playbook(desk: Path, name: str = SKILLS[0]) -> str:
     soul = _read(desk / "SOUL.md", "SOUL.md")
-    skill = FRONT_MATTER.sub("", _read(desk / "skills" / SKILL, SKILL))
+    skill = FRONT_MATTER.sub("", _read(desk / "skills" / name / "SKILL.md", f"{name}/SKILL.md"))
     return f"{soul.strip()}\n\n{skill.strip()}"
 
 

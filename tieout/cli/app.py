@@ -55,7 +55,12 @@ def load_settings(*, offline: bool = False, needs_sec: bool = True, **given: Any
 
 @contextmanager
 def workspace(
-    as_of: str | None = None, *, offline: bool = False, needs_sec: bool = True, always_ask: bool = False
+    as_of: str | None = None,
+    *,
+    offline: bool = False,
+    needs_sec: bool = True,
+    always_ask: bool = False,
+    quiet: bool = False,
 ) -> Iterator["Workspace"]:
     from tieout.core import clock
     from tieout.tasks.workspace import Workspace
@@ -63,5 +68,5 @@ def workspace(
     instant = clock.as_of(as_of)
     with Workspace(load_settings(offline=offline, needs_sec=needs_sec), instant, always_ask=always_ask) as work:
         yield work
-    for message in (*work.warnings, *work.trouble_lines()):
+    for message in () if quiet else (*work.warnings, *work.trouble_lines()):
         complain(message)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tieout.cli.app import AsOf, Json, Offline, Ticker, app, load_settings
+from tieout.cli.app import AsOf, Json, Offline, Ticker, app, load_settings, workspace
 from tieout.cli.output import complain, print_json, print_table, printable
 from tieout.cli.progress import progress_bar
 from tieout.cli.spend import print_estimate
@@ -28,7 +28,7 @@ def sweep(
 ) -> None:
     """Write a note on each name, and the morning note on what changed."""
     summary = _sweep(tickers or [], str(watchlist.resolve()) if watchlist else None, as_of, argue, offline, dry_run)
-    _report(summary, as_json, named=bool(tickers))
+    report(summary, as_json, named=bool(tickers))
 
 
 @app.command()
@@ -36,7 +36,11 @@ def note(
     ticker: Ticker, as_of: AsOf = None, argue: Argue = False, offline: Offline = False, as_json: Json = False
 ) -> None:
     """Write the note on one name."""
-    _report(_sweep([ticker], None, as_of, argue, offline), as_json)
+    from tieout.tasks import single
+
+    with workspace(as_of, offline=offline, quiet=True) as work:
+        summary = single.note(work, ticker, complain, always_argue=argue)
+    report(summary, as_json)
 
 
 @app.command()
@@ -51,7 +55,7 @@ def demo(
         from tieout.flows.demo import demo
 
         summary = demo(str(folder.resolve()))
-    _report(summary, as_json)
+    report(summary, as_json)
 
 
 def _sweep(
@@ -66,10 +70,10 @@ def _sweep(
         from tieout.flows.sweep import sweep
 
         options = {"desk": str(settings.desk), "offline": settings.offline}
-        return sweep(tickers, as_of, options, watchlist, argue, dry_run)
+        return sweep(tickers, as_of, options, watchlist, argue, dry_run, deliver=True)
 
 
-def _report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> None:
+def report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> None:
     notes = summary["notes"]
     if as_json:
         print_json(summary)

@@ -59,5 +59,6 @@ class Dossier(Struct, frozen=True, kw_only=True):
     watchable: tuple[str, ...]  # figures that will have a new value within the horizon
     disagreements: tuple[Disagreement, ...] = ()
     valuation: Model | None = None
+    skill: str = "equity-snapshot"  # the playbook that this note calls for
     prior: Prior | None = None
     record: str = ""  # how the analyst's earlier calls turned out, in words

@@ -1,5 +1,6 @@
 """A finished note on one name, and the outcome of a run: all that a report may print."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
@@ -33,6 +34,23 @@ class Quarter(Struct, frozen=True):
     margins: dict[str, Value]  # by label; the same labels in every quarter
 
 
+class Sheet(Struct, frozen=True):
+    """A table. Any number in it is a figure."""
+
+    title: str
+    remark: str
+    head: Sequence[Value | str]
+    rows: Sequence[Sequence[Value | str]]
+
+
+class Edition(Struct, frozen=True):
+    """What makes a note a preview, a results note, a follow-up or an initiation."""
+
+    title: str
+    remarks: dict[str, list[Alert]] = {}  # by heading; written by code, and printed as claims are
+    sheets: Sequence[Sheet] = ()
+
+
 class Note(Struct, frozen=True, kw_only=True):
     dossier: Dossier
     debate: Debate | None
@@ -41,6 +59,7 @@ class Note(Struct, frozen=True, kw_only=True):
     quarters: tuple[Quarter, ...] = ()  # oldest first
     grid: Grid | None = None  # the DCF at other growth and discount rates
     calibrated: Figure | None = None  # the call's confidence, by the analyst's live record
+    edition: Edition | None = None
     alerts: tuple[Alert, ...] = ()  # what changed since the last call
     warnings: tuple[str, ...] = ()  # such as a source that could not be reached
 

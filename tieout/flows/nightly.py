@@ -50,7 +50,6 @@ def _night(
         summary = sweep(as_of=str(session), options=options)
         run = summary["run"]
         nights.mark(store.state, run)
-        morning.attach(store.state, run)
         if run_records.all_failed(run_records.summary(store.state, run)):
             why = next(note["error"] for note in summary["notes"] if not note["not_covered"])
             # The reader hears of a lost night once, when no attempt is left.

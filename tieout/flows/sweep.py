@@ -6,10 +6,9 @@ from prefect import flow
 
 from tieout.agent.analyst import analyst_for
 from tieout.core import clock
-from tieout.core.note import Run
 from tieout.core.settings import Settings
-from tieout.flows import cluster, names
-from tieout.tasks import cover, forecast, runs, selection, spending, track
+from tieout.flows import cluster, morning, names
+from tieout.tasks import conclusion, cover, forecast, runs, selection
 from tieout.tasks.cover import Job
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.replies import StoredReplies
@@ -23,11 +22,12 @@ def sweep(
     watchlist: str | None = None,
     always_argue: bool = False,
     dry_run: bool = False,
+    deliver: bool = False,
 ) -> runs.Summary:
     """With no tickers and no watchlist file, the desk's own watchlist.
 
     `options` are settings, such as `desk` or `model`. Keys come only from the environment, never from here.
-    A dry run returns an estimate of what the sweep would argue and spend.
+    A dry run returns an estimate of what the sweep would argue and spend. `deliver` sends the morning note.
     """
     settings = Settings.load(**options or {})
     with Workspace(settings, clock.as_of(as_of)) as work, cluster.workers(settings.dask_scheduler) as workers:
@@ -41,19 +41,4 @@ def sweep(
         job = Job(work, run, analyst, chosen.holdings, workers, always_argue=always_argue)
         results = names.cover_all(job, chosen.known, len(chosen.known))
         checks = names.check_quality(job, [subject for subject in chosen.known if results[subject.ticker].has_note])
-        outcomes = tuple(
-            cover.failure(ticker, subject) if isinstance(subject, Exception) else results[ticker]
-            for ticker, subject in chosen.found.items()
-        )
-        account = spending.account(analyst)
-        health = (*account.health, *work.trouble_lines(), *track.drift_warnings(work, within_days=30), *checks)
-        finished = Run(
-            id=run,
-            as_of=work.as_of,
-            analyst=analyst.name,
-            outcomes=outcomes,
-            health=health,
-            spent=account.words,
-            skipped=chosen.skipped,
-        )
-        return runs.finish(work, finished) | {"spend": account.numbers}
+        return morning.announce(work, conclusion.conclude(job, chosen, results, checks), deliver=deliver)

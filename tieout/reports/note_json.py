@@ -32,6 +32,8 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "bull": argument and {"claims": _claims(argument.bull)},
         "bear": argument and {"claims": _claims(argument.bear), "rebuttals": _claims(argument.rebuttals)},
         "dropped": argument.debate.dropped if argument else 0,
+        "title": page.title,
+        "remarks": {heading: _claims(passages) for heading, passages in page.remarks.items()},
         "changes": _claims(page.changes),
         "warnings": note.warnings,
         "figures": [

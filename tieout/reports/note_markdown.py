@@ -7,20 +7,21 @@ from tieout.reports.argument import Argument
 from tieout.reports.markdown import captioned, caveats, claim, escape, figure, link, table
 from tieout.reports.page import Page
 from tieout.reports.printed import Passage, Printed
+from tieout.reports.sheets import PrintedSheet
 from tieout.reports.wording import DISCLAIMER
 
 Blocks = Iterator[str]
 
 
 def as_markdown(page: Page) -> str:
-    parts = (_opening, _key_figures, _debate, _valuation, _figures, _problems, _sources, _closing)
+    parts = (_opening, _edition, _key_figures, _debate, _valuation, _figures, _problems, _sources, _closing)
     return "\n\n".join(block for part in parts for block in part(page)) + "\n"
 
 
 def _opening(page: Page) -> Blocks:
     dossier = page.note.dossier
     yield f"# {escape(dossier.company)} ({escape(dossier.ticker)})"
-    facts = (f"As of {page.as_of}", escape(dossier.industry), f"CIK {dossier.cik}")
+    facts = (f"As of {page.as_of}", page.title, escape(dossier.industry), f"CIK {dossier.cik}")
     yield " · ".join(filter(None, facts))
     if page.argument:
         yield from _call(page.argument)
@@ -86,12 +87,25 @@ def _debate(page: Page) -> Blocks:
             yield from _claims(f"## {heading}", passages)
 
 
+def _edition(page: Page) -> Blocks:
+    yield from _sheets(page.sheets)
+    for heading, passages in page.remarks.items():
+        yield from _claims(f"## {escape(heading)}", passages)
+
+
 def _valuation(page: Page) -> Blocks:
-    for sheet in page.valuation:
-        yield f"## {sheet.title}"
-        yield f"{sheet.remark}."
-        head, *rows = ([figure(c) if isinstance(c, Printed) else c for c in row] for row in (sheet.head, *sheet.rows))
+    return _sheets(page.valuation)
+
+
+def _sheets(sheets: Sequence[PrintedSheet]) -> Blocks:
+    for sheet in sheets:
+        yield f"## {escape(sheet.title)}"
+        head, *rows = (
+            [escape(c) if isinstance(c, str) else figure(c) for c in row] for row in (sheet.head, *sheet.rows)
+        )
         yield table(head, "l" + "r" * (len(head) - 1), rows)
+        if remarks := " ".join(f"{escape(remark)}." for remark in (sheet.remark, *sheet.caveats) if remark):
+            yield remarks
 
 
 def _figures(page: Page) -> Blocks:

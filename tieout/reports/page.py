@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap, Value
-from tieout.core.note import Note, Quarter
+from tieout.core.note import Edition, Note, Quarter
 from tieout.core.records import Record, public_receipts
 from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
 from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, passage, printed
+from tieout.reports.sheets import PrintedSheet, printed_sheet
 
 # In order of preference: a bank, or a name with no prices, fills its places from further down.
 KEY_FIGURES = (
@@ -45,7 +46,10 @@ class Page(Struct, frozen=True, kw_only=True):
     results_span: str  # "quarter" or "year"
     results_columns: list[str]
     results: list[Results]  # oldest first
-    valuation: list[dcf_tables.Sheet]
+    title: str
+    remarks: dict[str, list[Passage]]  # an edition's own, by heading
+    sheets: list[PrintedSheet]
+    valuation: list[PrintedSheet]
     sections: dict[str, list[Printed]]
     mismatches: list[Mismatch]
     gaps: dict[str, list[str]]  # reason -> labels
@@ -63,17 +67,20 @@ def lay_out(note: Note) -> Page:
     returns = [(line.ticker, printed(line.total_return, "Total return")) for line in note.performance]
     columns = ["Revenue", *note.quarters[0].margins] if note.quarters else []
     results = [_results(quarter, columns) for quarter in note.quarters]
-    valuation = dcf_tables.sheets(note.debate, note.grid)
+    valuation = [*map(printed_sheet, dcf_tables.sheets(note.debate, note.grid))]
+    edition = note.edition or Edition("Research note")
+    remarks = {name: [passage(each.claim, each) for each in said] for name, said in edition.remarks.items() if said}
+    sheets = [*map(printed_sheet, edition.sheets)]
     changes = [passage(alert.claim, alert) for alert in note.alerts if alert.kind != "first"]
     calibrated = printed(note.calibrated) if note.calibrated else None
     unnamed = _not_in(
         dossier,
         [
             *(argued.figures() if argued else ()),
-            *(item for change in changes for item in change.figures),
+            *(item for said in (changes, *remarks.values()) for each in said for item in each.figures),
             *filter(None, [calibrated]),
             *(total for _, total in returns),
-            *(cell for sheet in valuation for cell in sheet.figures()),
+            *(cell for sheet in (*sheets, *valuation) for cell in sheet.figures()),
             *(cell for row in results for cell in row.cells if isinstance(cell, Printed)),
         ],
     )
@@ -90,6 +97,9 @@ def lay_out(note: Note) -> Page:
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",
         results_columns=columns,
         results=results,
+        title=edition.title,
+        remarks=remarks,
+        sheets=sheets,
         valuation=valuation,
         sections=_sections(dossier, named),
         mismatches=[

@@ -1,7 +1,7 @@
 """Covering one name: fetch, draft, argue if something changed, record and render."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -46,6 +46,7 @@ class Job:
         self.track = Track(work, analyst.name)
         self.place = run  # where its notes go, under the reports folder
         self.endings: tuple[str, ...] = ("json", "md", "html")
+        self.extend: Callable[[Subject, Note], Note] = lambda subject, note: note  # makes it a special edition
         self.rounds = 1.0  # how many times over this job's debates the whole run is
         self.objection: str | None = None  # why the run may not spend; empty once it may
         work.feed.compute = self.workers.compute
@@ -69,7 +70,7 @@ def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
     """Everything that costs nothing. A name that needs no debate is finished here."""
     try:
         brief = _brief(job, subject)
-        note = job.workers.draft(job.work, brief)
+        note = job.extend(subject, job.workers.draft(job.work, brief))
         if job.always_argue and note.debate:
             note = replace(note, debate=None, alerts=(Alert("routine", Claim("A new debate was asked for.")),))
         if note.debate or note.no_call:

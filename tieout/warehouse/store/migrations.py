@@ -42,8 +42,11 @@ MIGRATIONS: tuple[str, ...] = (
         names INTEGER NOT NULL, calls INTEGER NOT NULL, tokens INTEGER NOT NULL, micros INTEGER NOT NULL,
         answer TEXT, used_by TEXT
     );
-    """,
-    """
+    CREATE TABLE editions (
+        ticker TEXT NOT NULL, kind TEXT NOT NULL, occasion TEXT NOT NULL,
+        as_of INTEGER NOT NULL, run TEXT NOT NULL, stance TEXT,
+        UNIQUE (ticker, kind, occasion, as_of)
+    );
     CREATE TABLE layouts (ids TEXT NOT NULL, hash TEXT NOT NULL, layout BLOB NOT NULL, UNIQUE (ids, hash));
     """,
 )
