@@ -94,6 +94,7 @@ class Settings(BaseSettings):
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
+    finnhub_api_key: SecretStr | None = Field(None, validation_alias="FINNHUB_API_KEY")
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
 
     @classmethod

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from tieout.warehouse.store.tables import (
     ACTIONS,
     BARS,
+    CALENDARS,
     DETAILS,
+    ESTIMATES,
     FACTS,
     FILINGS,
     MACRO,
@@ -75,6 +77,8 @@ RULES: dict[str, tuple[Rule, ...]] = {
     ),
     ACTIONS.name: (Required("value"), Between("value", 0, 1e6)),
     MACRO.name: (Required("day"), Required("value"), FINITE),
+    CALENDARS.name: (Required("day"), Required("ticker")),
+    ESTIMATES.name: (*map(Required, ("period_end", "made", "value")), FINITE),
     OPINIONS.name: (Required("period_end"), Required("value"), FINITE),
 }
 

@@ -91,6 +91,37 @@ RELEASES = Table(
     {"value": "DOUBLE"},
     {"unit": "VARCHAR", "place": "VARCHAR", "exhibit": "VARCHAR", "filed": "DATE", "proven": "BOOLEAN"},
 )
+# Vendors' results dates, one file for each day's snapshot. A row with no ticker says that its day was asked about,
+# and `whole` that the answer left nobody out: that is how a withdrawn date shows.
+CALENDARS = Table(
+    "calendars",
+    "taken",
+    {"source": "VARCHAR", "day": "DATE", "ticker": "VARCHAR"},
+    {"hour": "VARCHAR"},
+    {"whole": "BOOLEAN"},
+)
+# The user's own. `line` and `date_order` say how to find one again in the imported file.
+ESTIMATES = Table(
+    "estimates",
+    "ticker",
+    {"metric": "VARCHAR", "period_end": "DATE", "made": "DATE", "source": "VARCHAR"},
+    {"value": "DOUBLE"},
+    {"line": "BIGINT", "date_order": "VARCHAR"},
+)
 QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
 
-TABLES = (TICKERS, COMPANIES, FILINGS, FACTS, DETAILS, RELEASES, BARS, ACTIONS, MACRO, OPINIONS, QUARANTINE)
+TABLES = (
+    TICKERS,
+    COMPANIES,
+    FILINGS,
+    FACTS,
+    DETAILS,
+    RELEASES,
+    BARS,
+    ACTIONS,
+    MACRO,
+    OPINIONS,
+    CALENDARS,
+    ESTIMATES,
+    QUARANTINE,
+)
