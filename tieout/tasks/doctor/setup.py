@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tieout.core.settings import Settings
-from tieout.tasks import new_desk, watchlists
+from tieout.tasks import watchlists
 from tieout.tasks.doctor.finding import Finding, attempt
 from tieout.warehouse.sources import sec
 
@@ -30,9 +30,6 @@ def _addresses(settings: Settings) -> Iterator[Finding]:
         return
     from tieout.tasks import delivery
 
-    if "notify" in new_desk.saved(settings.desk):
-        fix = "Move them to TIEOUT_NOTIFY, in the environment or .env."
-        yield Finding("delivery", "warning", "config.toml holds addresses, so a copy of the desk holds secrets.", fix)
     for address in delivery.addresses(settings):
         if address.service is None:
             fix = "Correct it in TIEOUT_NOTIFY."
