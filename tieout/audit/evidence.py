@@ -9,7 +9,7 @@ import pandas as pd
 
 from tieout.audit import samples
 from tieout.audit.samples import Sample
-from tieout.audit.statistics import STATISTICS
+from tieout.audit.statistics import STATISTICS, TOO_FEW
 from tieout.core.clock import Instant
 from tieout.core.figure import Figure, Gap, Value, derive
 from tieout.core.period import Period
@@ -22,13 +22,17 @@ UNIT = "calls"
 
 class Evidence:
     def __init__(self, scores: pd.DataFrame, period: Period | None, known_at: Instant) -> None:
-        self.scores, self._period, self._known_at = scores[[*samples.GROUPS, *samples.NUMBERS]], period, known_at
+        # A nightly desk repeats most calls, and the results of repeats would be most of the body.
+        is_read = scores["counted"] | scores["flipped_sign"].notna()
+        results = {name: scores[name].where(is_read) for name in ("own", "benchmark", "active", "alpha")}
+        self.scores = scores[[*samples.GROUPS, *samples.NUMBERS]].assign(**results)
+        self._period, self._known_at = period, known_at
         self.body = self.scores.to_parquet(index=False, compression=None)
         self.name = raw.name_of(self.body)
 
     def measure(self, choice: Mapping[str, str], sample: Sample, names: Iterable[str]) -> dict[str, Value]:
         """`sample` must be what `choice` selects. Callers have it already, from grouping."""
-        receipt = Reported(SOURCE, "scored calls", json.dumps(choice), "", self._known_at, digest=self.name)
+        receipt = Reported(SOURCE, "scored-calls", json.dumps(choice), "", self._known_at, digest=self.name)
         label = f"Calls scored at {sample.horizon} sessions: {', '.join(choice.values())}"
         table = Figure(sample.size, UNIT, self._period, receipt, label)
         return {name: _figure(name, sample, table) for name in names}
@@ -42,5 +46,5 @@ def reopen(body: bytes, receipt: Reported) -> Sample:
 def _figure(name: str, sample: Sample, table: Figure) -> Value:
     label, unit, compute = STATISTICS[name]
     if math.isnan(value := compute(sample)):
-        return Gap("too few calls to tell", label=label, metric=name)
+        return Gap(TOO_FEW, label=label, metric=name)
     return derive(value, unit, table.period, f"{name}({{}})", table).named(label, metric=name)

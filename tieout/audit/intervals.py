@@ -3,9 +3,13 @@
 Calls made together, or whose horizons overlap, ride the same market. So time is cut into blocks of one horizon,
 and the spread of the mean is measured by leaving out one block at a time. Calls still overlap across the edges of
 blocks, and the variance is scaled up by exactly the share of overlap that falls there.
+
+Calls on one name share its fortunes: a lucky pick, held for years, is one success and not thirty. So the spread is
+also measured by leaving out one name at a time, and whatever that shows beyond independent calls is added.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -14,23 +18,44 @@ from tieout.audit.market import Floats, Whole
 
 FEWEST_CALLS = 30
 FEWEST_BLOCKS = 4
+FEWEST_NAMES = 3
 
 
-def margin(values: Floats, entries: Whole, horizon: int) -> float:
+class Spread(NamedTuple):
+    variance: float
+    groups: int
+    freedom: float  # fewer than the groups suggest where some hold most of the calls
+
+
+def margin(values: Floats, entries: Whole, names: Whole, horizon: int) -> float:
     """Half the interval's width, or NaN if there are too few calls to tell."""
     if len(values) < FEWEST_CALLS:
         return math.nan
     days = entries - entries.min()
-    blocks = days // horizon
-    counts, sums = np.bincount(blocks), np.bincount(blocks, values)
-    counts, sums = counts[counts > 0], sums[counts > 0]
-    if len(counts) < FEWEST_BLOCKS:
+    by_time, by_name = _jackknife(values, days // horizon), _jackknife(values, names)
+    if by_time.groups < FEWEST_BLOCKS or by_name.groups < FEWEST_NAMES:
         return math.nan
-    without_each = (sums.sum() - sums) / (counts.sum() - counts)
-    jackknife = (len(counts) - 1) * np.mean((without_each - values.mean()) ** 2)
-    # Few blocks can agree by luck, so never claim more than independent calls would allow.
-    variance = max(jackknife * _overlap(days, horizon), values.var(ddof=1) / len(values))
-    return float(stdtrit(len(counts) - 1, 0.975) * math.sqrt(variance))
+    independent = float(values.var(ddof=1)) / len(values)
+    time, name = by_time.variance * _overlap(days, horizon), max(by_name.variance - independent, 0)
+    # Few groups can agree by luck, so never claim more than independent calls would allow.
+    variance, least = max(time, independent) + name, _half_width(independent, len(values) - 1)
+    if not (noise := time**2 / by_time.freedom + name**2 / by_name.freedom):
+        return least
+    return max(_half_width(variance, min(variance**2 / noise, len(values))), least)  # Satterthwaite's freedom
+
+
+def _half_width(variance: float, freedom: float) -> float:
+    return float(stdtrit(freedom, 0.975)) * math.sqrt(variance)
+
+
+def _jackknife(values: Floats, groups: Whole) -> Spread:
+    counts, sums = np.bincount(groups), np.bincount(groups, values)
+    counts, sums = counts[counts > 0], sums[counts > 0]
+    if len(counts) == 1:
+        return Spread(0, 1, 1)
+    without_each = (sums.sum() - sums) / (len(values) - counts)
+    variance = (len(counts) - 1) * np.mean((without_each - values.mean()) ** 2)
+    return Spread(float(variance), len(counts), max(len(values) ** 2 / float((counts**2).sum()) - 1, 1))
 
 
 def _overlap(days: Whole, horizon: int) -> float:

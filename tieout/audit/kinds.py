@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tieout.core import clock
+from tieout.core.debate import BLIND
 
 LIVE = "live"
 UNSEEN = "replayed-after-cutoff"
@@ -15,7 +16,6 @@ IMPORTED = "imported"
 KINDS = (LIVE, UNSEEN, SEEN, IMPORTED)
 
 RULES = "rules"
-BLIND = " (blind)"  # ends the analyst's name on calls argued without the name, the dates and the scale
 
 
 def of(calls: pd.DataFrame, entry_opens: "np.ndarray", cutoffs: Mapping[str, date]) -> "np.ndarray":
@@ -23,7 +23,8 @@ def of(calls: pd.DataFrame, entry_opens: "np.ndarray", cutoffs: Mapping[str, dat
 
     def learned_until(analyst: str) -> float:
         model = analyst.removesuffix(BLIND)
-        return 0 if model == RULES else clock.end_of(cutoffs[model]) if model in cutoffs else np.inf
+        cutoff = cutoffs.get(model) or cutoffs.get(model.partition(":")[2])  # with or without its provider
+        return 0 if model == RULES else clock.end_of(cutoff) if cutoff else np.inf
 
     cutoff = calls["analyst"].map({analyst: learned_until(analyst) for analyst in calls["analyst"].unique()})
     tests = [calls["setup"] == "", calls["written_at"] < entry_opens, calls["as_of"] > cutoff]

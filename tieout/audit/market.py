@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from tieout.core import clock
@@ -20,6 +20,14 @@ BETA_SESSIONS = 252
 FEWEST_BETA_SESSIONS = 60
 
 
+class Growth(NamedTuple):
+    """What 1 had become at each session's open and close, with payouts reinvested. NaN where there is no price."""
+
+    ticker: str
+    opens: Floats
+    closes: Floats
+
+
 class Market:
     """A row a session that had closed by the as-of instant, and a column a ticker.
 
@@ -27,44 +35,48 @@ class Market:
     repeats the last value on a day with no bar, and `opens` is NaN there. Both are NaN before the first bar.
     """
 
-    def __init__(self, days: Sequence[date], as_of: Instant, benchmark: Prices, securities: Iterable[Prices]) -> None:
+    def __init__(
+        self, days: Sequence[date], as_of: Instant, benchmark: Prices | Growth, securities: Iterable[Prices | Growth]
+    ) -> None:
         self.days, self.as_of = list(days), as_of
         self.open_instants: Whole = np.array([clock.at(day, 9, 30) for day in days], dtype=np.int64)
         self._row = {day: row for row, day in enumerate(days)}
-        series = {benchmark.ticker: self._series(benchmark)}
-        series |= {prices.ticker: self._series(prices) for prices in securities if prices.ticker not in series}
+        series = {benchmark.ticker: self._growth(benchmark)}
+        series |= {prices.ticker: self._growth(prices) for prices in securities if prices.ticker not in series}
         self.column = {ticker: column for column, ticker in enumerate(series)}  # the benchmark's is 0
-        self.opens: Floats = np.column_stack([opens for opens, _ in series.values()])
-        traded = np.column_stack([closes for _, closes in series.values()])
-        self.closes: Floats = pd.DataFrame(traded).ffill().to_numpy()
+        self.opens: Floats = np.column_stack([growth.opens for growth in series.values()])
+        traded = np.column_stack([growth.closes for growth in series.values()])
         rows = np.arange(len(days))[:, None]
         self.last_traded: Whole = np.maximum.accumulate(np.where(np.isnan(traded), -1, rows), axis=0)
-        self.betas = self._betas(traded)
+        self.closes: Floats = np.take_along_axis(traded, np.maximum(self.last_traded, 0), axis=0)
+        self.betas: Floats = np.column_stack([_betas(closes, traded[:, 0]) for closes in traded.T])
 
     def first_open_after(self, instants: Whole) -> Whole:
         """A row, or one past the last row if that session has not closed yet."""
         return np.searchsorted(self.open_instants, instants, side="right").astype(np.int64)
 
-    def _series(self, prices: Prices) -> tuple[Floats, Floats]:
+    def _growth(self, prices: Prices | Growth) -> Growth:
+        if isinstance(prices, Growth):
+            return prices
         opens, closes = np.full(len(self.days), np.nan), np.full(len(self.days), np.nan)
-        bars = [bar for bar in prices.bars(self.as_of) if bar.day in self._row]
+        bars = [bar for bar in prices.bars(self.as_of) if self.days[0] <= bar.day <= self.days[-1]]
         if bars and (found := prices.window(Period(bars[0].day, bars[-1].day), self.as_of)):
-            growth = dict(zip(found[1].days, found[1].growth, strict=True))
-            rows = [self._row[bar.day] for bar in bars]
-            closes[rows] = [growth[bar.day] for bar in bars]
+            rows = np.array([self._row.get(bar.day, -1) for bar in bars])
+            growth, in_session = np.cumprod([1, *found[1].gains]), rows >= 0
             # A split or a dividend takes effect before the open, so the day's open and close share one basis.
-            opens[rows] = closes[rows] * np.array([(bar.open or np.nan) / bar.close for bar in bars])
-        return opens, closes
+            at_open = growth * np.array([(bar.open or np.nan) / bar.close for bar in bars])
+            opens[rows[in_session]], closes[rows[in_session]] = at_open[in_session], growth[in_session]
+        return Growth(prices.ticker, opens, closes)
 
-    @staticmethod
-    def _betas(closes: Floats) -> Floats:
-        """On each row, from the year of returns before it. 1 where there are too few."""
-        returns = pd.DataFrame(closes).pct_change()
-        market = returns.notna().mul(returns[0], axis=0).where(returns.notna())
-        own = returns.where(market.notna())
 
-        def mean(values: pd.DataFrame) -> pd.DataFrame:
-            return values.rolling(BETA_SESSIONS, min_periods=FEWEST_BETA_SESSIONS).mean()
-
-        slope = (mean(own * market) - mean(own) * mean(market)) / (mean(market**2) - mean(market) ** 2)
-        return np.nan_to_num(slope.shift(1).to_numpy(dtype=float), nan=1, posinf=1, neginf=1)
+def _betas(closes: Floats, benchmark: Floats) -> Floats:
+    """On each row, from the year of returns before it. 1 where there are too few."""
+    own, market = (series[1:] / series[:-1] - 1 for series in (closes, benchmark))
+    terms = np.where(np.isnan(own + market), 0, [np.ones(len(own)), own, market, own * market, market**2])
+    # Two rows late: one because a return needs two closes, and one so that a row's own return is left out.
+    sums = np.pad(np.cumsum(terms, axis=1), ((0, 0), (BETA_SESSIONS + 2, 0)))
+    count, own, market, product, square = (sums[:, BETA_SESSIONS:] - sums[:, :-BETA_SESSIONS])[:, : len(closes)]
+    spread = count * square - market**2
+    is_known = (count >= FEWEST_BETA_SESSIONS) & (spread > 1e-12)
+    betas: Floats = np.divide(count * product - own * market, spread, out=np.ones(len(closes)), where=is_known)
+    return betas

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tieout.audit import intervals
 from tieout.audit.market import Floats
 from tieout.audit.samples import BANDS, Sample
 from tieout.core.units import NUMBER, POINTS, RATIO, SCORE
@@ -82,13 +81,13 @@ def _calibration_slope(sample: Sample) -> float:
 
 def _with_interval(name: str, label: str, unit: str, each: Callable[[Sample], Floats]) -> dict[str, Statistic]:
     def end(sample: Sample, side: int) -> float:
-        values = each(sample)
-        bound = _mean(values) + side * intervals.margin(values, sample.entries, sample.horizon)
-        return float(np.clip(bound, *{RATIO: (0, 1), SCORE: (-1, 1)}.get(unit, (-np.inf, np.inf))))
+        return float(
+            np.clip(sample.interval(each)[side], *{RATIO: (0, 1), SCORE: (-1, 1)}.get(unit, (-np.inf, np.inf)))
+        )
 
     return {
         name: Statistic(label, unit, lambda sample: _mean(each(sample))),
-        f"{name}_low": Statistic(f"{label}, low end of the 95% interval", unit, lambda sample: end(sample, -1)),
+        f"{name}_low": Statistic(f"{label}, low end of the 95% interval", unit, lambda sample: end(sample, 0)),
         f"{name}_high": Statistic(f"{label}, high end of the 95% interval", unit, lambda sample: end(sample, 1)),
     }
 
@@ -118,6 +117,7 @@ STATISTICS = {
 }
 
 TOO_FEW, SKILLED, HARMFUL, UNPROVEN = "too few calls to tell", "skilled", "worse than the list", "no evidence of skill"
+MAY_REMEMBER = "skilled, or remembers"  # in place of SKILLED, where the model may have read the outcomes
 
 
 def verdict(sample: Sample) -> str:

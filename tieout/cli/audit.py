@@ -10,7 +10,9 @@ from tieout.cli.output import complain, print_json, print_table
 
 @app.command()
 def audit(
-    horizon: Annotated[int | None, typer.Option(min=1, max=1260, metavar="SESSIONS", help="Default: 63.")] = None,
+    horizon: Annotated[
+        int | None, typer.Option(min=1, max=1260, metavar="SESSIONS", help="Default: the desk's, 63.")
+    ] = None,
     as_of: AsOf = None,
     offline: Offline = False,
     as_json: Json = False,
@@ -45,6 +47,9 @@ def print_audit(result: dict[str, Any]) -> None:
         )
         return [record["kind"], record["analyst"], *numbers, record["verdict"]]
 
+    if not result["calls"]:
+        print("The desk has no calls yet. Run `tieout sweep`, `tieout replay` or `tieout calls import`.")
+        return
     headings = [name.replace("_", " ") for name in shown]
     print_table(("kind", "analyst", *headings, "verdict"), map(cells, result["summary"]["records"]), headings)
     print(f"\nOpen {result['index']}")

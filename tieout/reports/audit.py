@@ -1,6 +1,8 @@
-"""The audit's report."""
+"""The audit's report. What it shows is chosen here, so that it carries those receipts and no others."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from urllib.parse import quote
 
 import msgspec
@@ -30,62 +32,133 @@ KINDS = {
         "From the user's file. The desk cannot tell when they were written, or what was left out.",
     ),
 }
+# Each verdict's colour and meaning, with those that say most first.
+VERDICTS = {
+    "skilled": ("long", "It beat its own list by more than luck or a rising market explains."),
+    "skilled, or remembers": ("flag", "It beat its own list, as it would by recalling what happened."),
+    "worse than the list": ("short", "It trailed its own list by more than bad luck or the market explains."),
+    "no evidence of skill": ("", "Luck, or the market's direction, could explain its results."),
+    "too few calls to tell": ("absent", "A verdict takes thirty finished calls, on three names, over four horizons."),
+}
+RANGED = ("hit_rate", "excess_return", "skill", "beta_skill")
+HABITS = (
+    *("calls", "pass_share", "long_share", "mean_confidence", "brier", "reliability", "resolution", "uncertainty"),
+    *("rank_correlation", "flips", "after_flip"),
+)
+MOST_LISTED = 40  # records of one kind
+MOST_PARTS = 20  # rows of one breakdown
 # The calibration chart's square, in the SVG's own units.
 LEFT, TOP, SIDE = 16, 12, 230
 
+Rows = list[tuple[str, Figures]]
 
-class Dot(msgspec.Struct, frozen=True):
+
+class Dot(NamedTuple):
     x: float
     y: float
-    low: float | None
-    high: float | None
+    low: float
+    high: float
     hit_rate: Printed
+
+
+class Card(NamedTuple):
+    """A record, cut down to what is shown. One that is not in full gets only its line of the overview."""
+
+    anchor: str
+    record: Record
+    line: Figures
+    compared: Rows
+    habits: Figures
+    dots: list[Dot]
+    breakdowns: dict[str, Rows]
+
+
+class Section(NamedTuple):
+    title: str
+    caution: str
+    tally: list[tuple[str, int]]  # of all its records' verdicts
+    cards: list[Card]
+    left_out: int
 
 
 def figures_of(audit: Audit) -> list[Figure]:
     values: list[Value] = [value for call in audit.latest for value in (call.own, call.benchmark)]
-    for record in audit.records:
-        values += (value for figures in _all_figures(record) for value in figures.values())
+    for card in (card for section in _sections(audit) for card in section.cards):
+        rows = (figures for table in (card.compared, *card.breakdowns.values()) for _, figures in table)
+        values += (value for figures in (card.line, card.habits, *rows) for value in figures.values())
+        values += (dot.hit_rate.figure for dot in card.dots)
     return [value for value in values if value]
 
 
 def render_audit(audit: Audit) -> str:
-    kinds = {kind: [record for record in audit.records if record.kind == kind] for kind in KINDS}
     return render_page(
         "audit.html",
         msgspec.json.encode(public_receipts(figures_of(audit))),
         audit=audit,
         as_of=wording.moment(audit.as_of),
-        kinds=[(*KINDS[kind], records) for kind, records in kinds.items() if records],
+        sections=list(_sections(audit)),
+        verdicts=VERDICTS,
         printed=printed,
-        dots=_dots,
         square=(LEFT, TOP, SIDE),
         day=lambda instant: day_text(clock.day_of(instant)),
         href=lambda note: f"../{quote(note)}",
     )
 
 
-def _all_figures(record: Record) -> Iterator[Figures]:
-    yield record.figures
-    yield from record.baselines.values()
-    for parts in record.by.values():
-        yield from parts.values()
+def _sections(audit: Audit) -> Iterator[Section]:
+    def telling(record: Record) -> tuple[int, float]:
+        judged = record.figures["judged"]
+        return list(VERDICTS).index(record.verdict), -judged.value if judged else 0
+
+    for kind, (title, caution) in KINDS.items():
+        records = sorted((record for record in audit.records if record.kind == kind), key=telling)
+        listed = sorted(sorted(records, key=lambda record: not record.is_in_full)[:MOST_LISTED], key=telling)
+        if listed:
+            tally = list(Counter(record.verdict for record in records).items())
+            cards = [_card(f"{kind}-{place}", record) for place, record in enumerate(listed, 1)]
+            yield Section(title, caution, tally, cards, len(records) - len(listed))
+
+
+def _card(anchor: str, record: Record) -> Card:
+    line = _only(record.figures, ("judged", "excess_return", "hit_rate", "skill", "skill_low", "skill_high"))
+    line |= {name: figures["excess_return"] for name, figures in record.baselines.items()}
+    if not record.is_in_full:
+        return Card("", record, line, [], {}, [], {})
+    compared = _rows([(record.analyst, record.figures), *record.baselines.items()]) if line["hit_rate"] else []
+    habits = _only(record.figures, _with_ends(HABITS))
+    breakdowns = {by: rows for by, parts in record.by.items() if (rows := _breakdown(parts))}
+    return Card(anchor, record, line, compared, habits, _dots(record), breakdowns)
+
+
+def _breakdown(parts: dict[str, Figures]) -> Rows:
+    """Nothing if it would only repeat the headline, or if no row has enough calls for an interval."""
+    telling = [name for name, figures in parts.items() if figures["hit_rate_low"]]
+    if len(parts) < 2 or not telling:
+        return []
+    return _rows((name, parts[name]) for name in (parts if len(parts) <= MOST_PARTS else telling[-MOST_PARTS:]))
+
+
+def _rows(rows: Iterable[tuple[str, Figures]]) -> Rows:
+    return [(name, _only(figures, ("judged", *_with_ends(RANGED), "brier"))) for name, figures in rows]
+
+
+def _with_ends(names: Iterable[str]) -> list[str]:
+    return [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+
+
+def _only(figures: Figures, names: Iterable[str]) -> Figures:
+    return {name: figures[name] for name in names if name in figures}
 
 
 def _dots(record: Record) -> list[Dot]:
-    """Stated confidence across and hit rate up, both from nothing to certainty."""
+    """Stated confidence across and hit rate up, both from nothing to certainty. A dot without its interval misleads."""
 
-    def up(value: Value) -> float | None:
-        return round(TOP + SIDE * (1 - value.value), 1) if value else None
+    def up(figure: Figure) -> float:
+        return round(TOP + SIDE * (1 - figure.value), 1)
 
-    return [
-        Dot(
-            round(LEFT + SIDE * stated.value, 1),
-            up(rate) or 0,
-            up(band["hit_rate_low"]),
-            up(band["hit_rate_high"]),
-            printed(rate),
-        )
-        for band in record.by.get("confidence", {}).values()
-        if (stated := band["mean_confidence"]) and (rate := band["hit_rate"])
-    ]
+    dots = []
+    for band in record.by.get("confidence", {}).values():
+        stated, rate, low, high = (band[name] for name in ("mean_confidence", *_with_ends(["hit_rate"])))
+        if stated and rate and low and high:
+            dots.append(Dot(round(LEFT + SIDE * stated.value, 1), up(rate), up(low), up(high), printed(rate)))
+    return dots

@@ -1,13 +1,15 @@
 """The audit: every call scored, each analyst's record, and the report."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tieout.audit import records, scoring
-from tieout.core import clock
+from tieout.audit.evidence import Evidence
+from tieout.core import clock, formats
 from tieout.core.audit import Audit, Figures, Record, ScoredCall
 from tieout.core.errors import BadInput
 from tieout.core.figure import Gap, Value
@@ -19,9 +21,10 @@ from tieout.tasks.scorecard import Scorecard
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.store import calls, receipts
+from tieout.warehouse.store.state import State
 
 LONGEST_HORIZON = 1260
-CALLS_SHOWN = 400  # on the page, each with its receipts; the JSON has them all
+OPEN_SHOWN, FINISHED_SHOWN = 50, 100  # the latest, on the page and with their receipts; the JSON has them all
 
 
 def check_horizon(horizon: int) -> None:
@@ -32,23 +35,20 @@ def check_horizon(horizon: int) -> None:
 def audit(work: Workspace, horizon: int) -> runs.Summary:
     check_horizon(horizon)
     state, run = work.store.state, runs.start(work, "audit", "")
-    broken = calls.first_broken(state)
+    head, alteration = _head(state), _alteration(state)
     made = scorecard.calls_until(work, work.as_of)
     found: list[Record] = []
     latest: list[ScoredCall] = []
     listed: list[dict[str, Any]] = []
-    warnings = [f"The call record was altered: call {broken} does not follow from the one before."] * bool(broken)
+    warnings = [work.settings.notice, alteration]
     if len(made):
         imported = (made["setup"] == "").any()
         card = Scorecard(work, made, watchlists.saved(work.settings.desk).tickers if imported else ())
         card.calls = hindsight.with_sectors(work, card.calls).assign(restated=hindsight.restated(work, made))
-        tables = {sessions: card.scores(sessions) for sessions in {*scoring.HORIZONS, horizon}}
-        found = records.build({sessions: card.evidence(scores) for sessions, scores in tables.items()}, horizon)
-        scores = _judged(tables[horizon])
-        latest, listed = (
-            sorted(_shown(card, scores.tail(CALLS_SHOWN)), key=lambda call: -call.as_of),
-            _listed(card, scores),
-        )
+        scores = card.scores(horizon)
+        found = records.build(_evidence(card, scores, horizon), horizon)
+        scores = scores.assign(hit=_hits(scores), note=_notes(work, scores))
+        latest, listed = sorted(_shown(card, scores), key=lambda call: -call.as_of), _listed(card, scores)
         warnings += [*work.trouble_lines(), *_price_warnings(card, scores), *track.drift_warnings(work)]
     report = Audit(
         run=run,
@@ -58,22 +58,54 @@ def audit(work: Workspace, horizon: int) -> runs.Summary:
         records=tuple(found),
         latest=tuple(latest),
         is_whole=len(latest) == len(made),
-        warnings=(*filter(None, [work.settings.notice]), *warnings),
+        warnings=tuple(filter(None, warnings)),
     )
-    receipts.keep(state, figures_of(report))
+    headlines = (figure for record in found for figure in record.figures.values() if figure)  # the JSON names these
+    receipts.keep(state, [*figures_of(report), *headlines])
     runs.write(work, run, "index.html", render_audit(report))
-    runs.close(work, run, {"calls": len(made), "health": report.warnings})
-    summary = {"horizon": horizon, "benchmark": report.benchmark, "record_intact": broken is None}
+    runs.close(work, run, {"calls": len(made), "health": report.warnings, "record_head": head})
+    summary = {"horizon": horizon, "benchmark": report.benchmark, "record_intact": not alteration, "record_head": head}
     summary |= {"records": [_summarised(record) for record in found], "warnings": report.warnings}
     index = str(runs.folder(work, run) / "index.html")
     return {"run": run, "as_of": clock.iso(work.as_of), "index": index, "summary": summary, "calls": listed}
 
 
-def _judged(scores: pd.DataFrame) -> pd.DataFrame:
-    decided = scores["own"].notna() & (scores["sign"] != 0)
-    hit = (scores["sign"] * (scores["own"] - scores["benchmark"]) > 0).astype(object).where(decided, None)
-    note = (scores["run"] + "/" + scores["ticker"] + ".html").where(scores["setup"] != "", "")
-    return scores.assign(hit=hit, note=note)
+def _head(state: State) -> dict[str, Any] | None:
+    return next(map(dict, state.query("SELECT number, hash FROM calls ORDER BY number DESC LIMIT 1")), None)
+
+
+def _alteration(state: State) -> str:
+    """A chain cannot show that its end was cut off, or that it was hashed afresh. An earlier audit's last link can."""
+    if (broken := calls.first_broken(state)) is not None:
+        return f"The call record was altered: call {broken} does not follow from the one before."
+    lost = state.query(
+        """SELECT json_extract(summary, '$.record_head.number') AS seen FROM runs WHERE flow = 'audit' AND seen
+        AND json_extract(summary, '$.record_head.hash') IS NOT (SELECT hash FROM calls WHERE number = seen)"""
+    )
+    return f"The call record was altered: call {lost[0][0]} is not the one that an earlier audit saw." if lost else ""
+
+
+def _evidence(card: Scorecard, scores: pd.DataFrame, horizon: int) -> dict[int, Evidence]:
+    """The desk keeps each table, so those for the other horizons hold only the calls that a breakdown reads."""
+    tables, in_full = {horizon: card.evidence(scores)}, records.in_full(scores)
+    for sessions in sorted(set(scoring.HORIZONS) - {horizon}):
+        other = card.scores(sessions, in_full)
+        if (judged := other["counted"] & other["own"].notna() & (other["sign"] != 0)).any():
+            tables[sessions] = card.evidence(other[judged])
+    return tables
+
+
+def _hits(scores: pd.DataFrame) -> "pd.Series[Any]":
+    decided = scores["own"].notna() & (scores["sign"].abs() == 1)
+    return (scores["sign"] * (scores["own"] - scores["benchmark"]) > 0).astype(object).where(decided, None)
+
+
+def _notes(work: Workspace, scores: pd.DataFrame) -> "pd.Series[str]":
+    """Paths from the reports folder. Empty for an imported call, and where the note was deleted or never written."""
+    folders = (runs.folder(work, run) for run in scores.loc[scores["setup"] != "", "run"].unique())
+    written = {f"{folder.name}/{note.name}" for folder in folders for note in folder.glob("*.html")}
+    notes: pd.Series[str] = scores["run"] + "/" + scores["ticker"] + ".html"
+    return notes.where(notes.isin(written), "")
 
 
 def _listed(card: Scorecard, scores: pd.DataFrame) -> list[dict[str, Any]]:
@@ -81,7 +113,7 @@ def _listed(card: Scorecard, scores: pd.DataFrame) -> list[dict[str, Any]]:
     reports = card.work.store.folder / "reports"
     columns = {
         "ticker": scores["ticker"],
-        "as_of": scores["as_of"].map(clock.iso),
+        "as_of": pd.Series([clock.iso(at) for at in scores["as_of"].tolist()], dtype=object),
         **{name: scores[name] for name in ("analyst", "stance", "confidence", "kind")},
         "return": scores["own"],
         "benchmark_return": scores["benchmark"],
@@ -98,14 +130,16 @@ def _listed(card: Scorecard, scores: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _shown(card: Scorecard, scores: pd.DataFrame) -> Iterator[ScoredCall]:
     work, days = card.work, card.market.days
-    for ticker, part in scores.groupby("ticker", sort=False):
-        prices = work.prices(str(ticker))
+    is_open = scores["status"] == scoring.OPEN
+    latest = pd.concat([scores[~is_open].tail(FINISHED_SHOWN), scores[is_open].tail(OPEN_SHOWN)])
+    for ticker, part in latest.groupby("ticker", sort=False):
+        prices = cache(partial(work.prices, str(ticker)))
         for call in part.to_dict("records"):
             own: Value = Gap(call["status"])
             benchmark = own
             if call["status"] in (scoring.SCORED, scoring.STOPPED):
                 held = Period(days[call["entry"]], days[call["leave"]])
-                own, benchmark = (_holding_return(each, held, work.as_of) for each in (prices, work.benchmark()))
+                own, benchmark = (_holding_return(each, held, work.as_of) for each in (prices(), work.benchmark()))
             plain = {name: call[name] for name in ScoredCall.__struct_fields__ if name not in ("own", "benchmark")}
             yield ScoredCall(own=own, benchmark=benchmark, **plain)
 
@@ -125,12 +159,18 @@ def _price_warnings(card: Scorecard, scores: pd.DataFrame) -> Iterator[str]:
     def named(tickers: Any) -> str:
         return ", ".join(tickers[:12]) + (" and others" if len(tickers) > 12 else "")
 
+    waiting = scores.loc[scores["status"] == scoring.WAITING, "ticker"].unique()
+    if (row := card.market.last_traded[-1, 0]) < len(card.market.days) - 1 and len(waiting):
+        since = f" after {formats.day(card.market.days[row])}" if row >= 0 else ""
+        yield f"The benchmark, {card.work.settings.benchmark}, has no prices{since}, so some calls are not scored."
+    elif len(waiting):
+        yield f"Some finished calls on {named(waiting)} await their prices, and are in no figure yet."
     if card.unreached:
         yield f"Prices may be behind for {named(list(card.unreached))}: {next(iter(card.unreached.values()))}"
     if len(unpriced := scores.loc[scores["status"] == scoring.UNPRICED, "ticker"].unique()):
         yield f"Some calls on {named(unpriced)} have no prices, and are in no figure. Failed companies often vanish so."
     if len(stopped := scores.loc[scores["status"] == scoring.STOPPED, "ticker"].unique()):
-        yield f"{named(stopped)} stopped trading, and the calls then open are scored to the last price."
+        yield f"Prices end for {named(stopped)}. Calls then open are scored to the last one, as having stopped trading."
 
 
 def _summarised(record: Record) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from tieout.core.period import Period
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.sources import sessions, yahoo
-from tieout.warehouse.store import tables
+from tieout.warehouse.store import coverage, tables
 
 COLUMNS = (
     *("number", "run", "ticker", "cik", "as_of", "written_at", "analyst", "setup", "stance", "confidence"),
@@ -24,12 +24,16 @@ COLUMNS = (
 )
 BETA_HISTORY = timedelta(400)
 IN_FLIGHT = 4
+LAST_BAR = "last bar"  # in the coverage table: the day on which a name was found to have stopped trading
 
 
 def calls_until(work: Workspace, last: clock.Instant, analyst: str | None = None) -> pd.DataFrame:
     sql = f"SELECT {', '.join(COLUMNS)} FROM calls WHERE as_of <= ? AND analyst = coalesce(?, analyst)"
     found = work.store.state.query(f"{sql} ORDER BY as_of, number", last, analyst)
     frame = pd.DataFrame.from_records(map(tuple, found), columns=COLUMNS)
+    # SQLite takes text in any column, and an audit must get as far as saying that the record was edited.
+    numbers = ("cik", "written_at", "confidence", "rules_confidence")
+    frame = frame.assign(**{name: pd.to_numeric(frame[name], errors="coerce") for name in numbers})
     return frame.astype({"confidence": float, "rules_confidence": float, "cik": "Int64", "as_of": "int64"})
 
 
@@ -45,11 +49,14 @@ class Scorecard:
         ]
         tickers = list(dict.fromkeys([*calls["ticker"].unique(), *watchlist]))
         self.market = Market(days or [sessions.FIRST_DAY], work.as_of, work.benchmark(), self._prices(tickers))
+        self._remember_last_bars()
         self.period = Period(first_day, clock.day_of(int(calls["as_of"].max())))
         self.calls = self._described(calls)
 
-    def scores(self, horizon: int) -> pd.DataFrame:
-        return scoring.score(self.calls, self.market, horizon, self.unreached, self.watchlist)
+    def scores(self, horizon: int, only: "pd.Series[bool] | None" = None) -> pd.DataFrame:
+        """`only` must keep or leave out each analyst's calls of a kind together, since they define its list."""
+        calls = self.calls if only is None else self.calls[only]
+        return scoring.score(calls, self.market, horizon, self.unreached, self.watchlist)
 
     def evidence(self, scores: pd.DataFrame) -> Evidence:
         evidence = Evidence(scores, self.period, self.work.as_of)
@@ -66,7 +73,7 @@ class Scorecard:
         work = self.work
         if work.settings.offline:
             covered = work.feed.covered(tables.BARS.name, ticker)
-            if not covered.serves(work.as_of):
+            if not covered.serves(work.as_of) and not covered.detail.get("none"):
                 self.unreached[ticker] = "the desk is offline"
             return
         try:
@@ -76,16 +83,33 @@ class Scorecard:
         except SourceError as error:
             self.unreached[ticker] = str(error)
 
+    def _remember_last_bars(self) -> None:
+        """Or a name known to have stopped would drop out of every figure while the desk is offline."""
+        market, state = self.market, self.work.store.state
+        for ticker, is_silent, row in zip(market.column, scoring.silent(market), market.last_traded[-1], strict=True):
+            if not is_silent or row < 0:
+                continue
+            if ticker not in self.unreached:
+                coverage.cover(state, LAST_BAR, ticker, self.work.as_of, day=str(market.days[row]))
+            elif coverage.covered(state, LAST_BAR, ticker).detail.get("day") == str(market.days[row]):
+                del self.unreached[ticker]
+
     def _described(self, calls: pd.DataFrame) -> pd.DataFrame:
         opens = np.array([clock.at(day, 9, 30) for day in sessions.closes() if day >= self.market.days[0]])
         entry_opens = opens[np.searchsorted(opens, calls["as_of"].to_numpy(), side="right")]
         calls = calls.assign(kind=kinds.of(calls, entry_opens, self.work.settings.cutoffs))
-        earlier = calls.groupby(["analyst", "ticker"])["stance"].shift().map(scoring.SIGNS)
         days = {at: clock.day_of(at) for at in calls["as_of"].unique().tolist()}
         return calls.assign(
             sector=sectors.UNKNOWN,
             year=calls["as_of"].map({at: str(day.year) for at, day in days.items()}),
             band=samples.band_of(calls["confidence"]),
             rules_sign=calls["rules_stance"].map(scoring.SIGNS).astype(float),
-            flipped_sign=earlier.where(calls["reasons"].str.contains("flip")).astype(float),
+            flipped_sign=_flipped_signs(calls),
         )
+
+
+def _flipped_signs(calls: pd.DataFrame) -> "pd.Series[float]":
+    """On a call that a tripped flip led to, the side of the one before. A rerun of that night is no second flip."""
+    earlier = calls.groupby(["kind", "analyst", "ticker"])[["as_of", "stance"]].shift()
+    tripped = calls["reasons"].str.contains("flip") & (earlier["as_of"] < calls["as_of"])
+    return earlier["stance"].map(scoring.SIGNS).where(tripped).astype(float)
