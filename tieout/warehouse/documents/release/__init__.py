@@ -1,0 +1,1 @@
+"""The reader of earnings releases. `stored` is its interface."""
