@@ -9,7 +9,20 @@ from tieout.core.errors import TieoutError
 
 
 def main() -> None:
-    from tieout.cli import analysis, audit, backtest, calls, lookups, operations, replay, research, spend, watchlist  # noqa: F401  (importing them adds their commands)
+    from tieout.cli import (  # noqa: F401  (importing them adds their commands)
+        analysis,
+        audit,
+        backtest,
+        calendar,
+        calls,
+        filings,
+        lookups,
+        operations,
+        replay,
+        research,
+        spend,
+        watchlist,
+    )
     from tieout.cli.app import app
     from tieout.cli.output import complain
 

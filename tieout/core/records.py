@@ -39,6 +39,13 @@ def row(ticker: str, value: Value) -> Record:
     }
 
 
+def quotation_row(figure: Figure) -> Record:
+    """A quotation has words and a place, where a figure row has a value and a period."""
+    receipt = figure.receipt
+    assert isinstance(receipt, Quoted)
+    return {"label": figure.label, **asdict(receipt), "known_at": clock.iso(receipt.known_at), "receipt": figure.id}
+
+
 def receipt_record(figure: Figure) -> Record:
     """One receipt, naming its inputs by id."""
     receipt = figure.receipt

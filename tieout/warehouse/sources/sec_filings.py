@@ -78,7 +78,11 @@ def update(feed: Feed, cik: int, need: Need) -> None:
 
 
 def parse_page(body: bytes) -> Parsed:
-    return index_rows(_aligned(decode(body, Index)))
+    return index_rows(read_page(body))
+
+
+def read_page(body: bytes) -> Index:
+    return _aligned(decode(body, Index))
 
 
 def read(body: bytes, cik: int) -> Submissions:

@@ -44,6 +44,8 @@ FILINGS = Table(
     {},
     {"form": "VARCHAR", "filed": "DATE", "items": "VARCHAR", "document": "VARCHAR", "has_facts": "BOOLEAN"},
 )
+# When a filing was public by its SGML header, which is read only where the index's time leaves doubt.
+ACCEPTANCES = Table("acceptances", "cik", {"accession": "VARCHAR"}, {}, {})
 FACTS = Table(
     "facts",
     "cik",
@@ -108,12 +110,33 @@ ESTIMATES = Table(
     {"value": "DOUBLE"},
     {"line": "BIGINT", "date_order": "VARCHAR"},
 )
+# The sentences of a filing's sections. `position` is an offset in its plain text.
+PASSAGES = Table(
+    "passages",
+    "cik",
+    {"accession": "VARCHAR", "section": "VARCHAR", "position": "BIGINT"},
+    {},
+    {"text": "VARCHAR", "unbroken": "VARCHAR", "paragraph": "BIGINT", "heading": "BOOLEAN"},
+)
+# Form 4s are listed apart from other filings: there can be thousands, and every note loads the others.
+INSIDER_FILINGS = Table(
+    "insider_filings", "cik", FILINGS.key, {}, {"form": "VARCHAR", "filed": "DATE", "document": "VARCHAR"}
+)
+INSIDER_TRADES = Table(
+    "insider_trades",
+    "cik",
+    {"accession": "VARCHAR", "line": "BIGINT"},
+    {},
+    {"code": "VARCHAR", "day": "DATE", "shares": "DOUBLE", "price": "DOUBLE", "owner": "VARCHAR", "role": "VARCHAR"}
+    | {"planned": "BOOLEAN", "held_indirectly": "DOUBLE", "form": "VARCHAR"},
+)
 QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
 
 TABLES = (
     TICKERS,
     COMPANIES,
     FILINGS,
+    ACCEPTANCES,
     FACTS,
     DETAILS,
     RELEASES,
@@ -123,5 +146,8 @@ TABLES = (
     OPINIONS,
     CALENDARS,
     ESTIMATES,
+    PASSAGES,
+    INSIDER_FILINGS,
+    INSIDER_TRADES,
     QUARANTINE,
 )

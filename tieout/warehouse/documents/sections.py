@@ -1,0 +1,104 @@
+"""Where a report's sections lie, by edgartools, and where a current report's items do."""
+
+import os
+import re
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+
+from tieout.warehouse.documents.prose import Block
+
+BUSINESS, RISK_FACTORS, MDNA = "business", "risk_factors", "mdna"
+ANNUAL_ITEMS = {"1": BUSINESS, "1A": RISK_FACTORS, "7": MDNA}
+QUARTERLY_ITEMS = {"2": MDNA, "1A": RISK_FACTORS}
+CURRENT_ITEM = re.compile(r"item\W{0,3}(\d\.\d\d)\b(?! of\b)|signatures?$", re.IGNORECASE)
+FOLDER_VARIABLES = ("EDGAR_LOCAL_DATA_DIR", "EDGAR_CACHE_DIR")
+NOT_A_LETTER = re.compile(r"[^a-z]+")
+PROBE = 40  # letters that identify a place in a section
+
+_one_at_a_time = threading.Lock()  # the environment is the whole process's
+
+
+def of_report(document: bytes, annual: bool, blocks: Sequence[Block]) -> dict[str, Sequence[Block]]:
+    """Each section that can be found, as a run of the document's own blocks."""
+    letters = [_letters(block.text) for block in blocks]
+    runs = {name: blocks[_place(text, letters)] for name, text in _texts(document, annual).items()}
+    return {name: run for name, run in runs.items() if run}
+
+
+def of_current_report(blocks: Sequence[Block]) -> dict[str, list[Block]]:
+    """An 8-K's blocks by item, such as "5.02". Each begins with its heading."""
+    items: dict[str, list[Block]] = defaultdict(list)
+    item = None
+    for block in blocks:
+        if found := CURRENT_ITEM.match(block.text):
+            item = found[1]
+        if item:
+            items[item].append(block)
+    return items
+
+
+def _texts(document: bytes, annual: bool) -> dict[str, str]:
+    items = ANNUAL_ITEMS if annual else QUARTERLY_ITEMS
+    with _confined():
+        from edgar.documents import ParserConfig, parse_html
+
+        config = ParserConfig(form="10-K" if annual else "10-Q", extract_xbrl=False, enable_parallel=False)
+        try:
+            return {
+                name: section.text()
+                for section in parse_html(_decoded(document), config).sections.values()
+                if (name := items.get((section.item or "").upper()))
+                and (annual or (name, section.part) != (MDNA, "II"))  # Part II has an item 2 of its own
+            }
+        except Exception:  # whatever a strange document does to the parser, its sections are simply not found
+            return {}
+
+
+def _decoded(document: bytes) -> str:
+    try:
+        return document.decode()
+    except UnicodeDecodeError:
+        return document.decode("cp1252", "replace")
+
+
+def _place(section: str, letters: Sequence[str]) -> slice:
+    """The run of blocks that agrees best with the section's text, which edgartools spaces and trims its own way."""
+    wanted = _letters(section)
+    probes = {wanted[at : at + PROBE] for at in range(len(wanted) - PROBE + 1)}
+    best, best_score, start, score = slice(0), 0, 0, 0
+    for at, text in enumerate(letters):
+        if len(text) < PROBE:
+            continue
+        if score <= 0:
+            start, score = at, 0
+        score += len(text) if text[:PROBE] in probes and text[-PROBE:] in probes else -len(text)
+        if score > best_score:
+            best, best_score = slice(start, at + 1), score
+    return best
+
+
+def _letters(text: str) -> str:
+    return NOT_A_LETTER.sub("", text.lower())
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="tieout-edgar-", ignore_cleanup_errors=True)
+
+
+@contextmanager
+def _confined() -> Iterator[None]:
+    """Left alone, edgartools keeps a cache of every document that it parses in the user's home."""
+    with _one_at_a_time:
+        before = {name: os.environ[name] for name in FOLDER_VARIABLES if name in os.environ}
+        os.environ.update(dict.fromkeys(FOLDER_VARIABLES, _scratch().name))
+        try:
+            yield
+        finally:
+            for name in FOLDER_VARIABLES:
+                del os.environ[name]
+            os.environ.update(before)
