@@ -91,7 +91,7 @@ def test_the_amendment_lowers_a_year_to_the_truth():
 
 def test_results_are_released_before_each_report():
     for company in MARKET.companies.values():
-        releases = {f.quarter.end: f.accepted for f in company.filings if "2.02" in f.items}
+        releases = {f.quarter.end: f.accepted for f in company.filings if "2.02" in f.items and f.quarter}
         # The first report's release may fall before the market opens.
         assert all(releases[filing.report_date] < filing.accepted for filing in company.reports[1:])
 

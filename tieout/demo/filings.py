@@ -64,6 +64,8 @@ def schedule(profile: Profile, quarters: Sequence[Quarter], random: Random) -> l
         if (error := profile.restatement) and annual and quarter.fiscal_year == error.fiscal_year:
             filings.append(filing("8-K", error.announced, 8, "4.02"))
             filings.append(filing("10-K/A", error.filed, 16, quarter=quarter))
+    if update := profile.unit_sales_update:
+        filings.append(Filing("8-K", update, at(update, 9), update, "2.02,9.01"))
     public = sorted((f for f in filings if profile.listed <= f.filed <= LAST_DAY), key=lambda f: f.accepted)
     return [
         replace(filing, accession=f"{profile.cik:010d}-{filing.filed:%y}-{number:06d}")

@@ -84,6 +84,8 @@ class Profile:
     restatement: Restatement | None = None
     only_tags: frozenset[str] | None = None
     files_late_in_the_day: bool = False
+    gives_guidance: bool = False
+    unit_sales_update: date | None = None  # an item 2.02 with no income statement
     recent_filings: int = 1000  # the rest go on an older page of the submissions
 
     def split_factor(self, day: date) -> int:
@@ -102,6 +104,7 @@ GROWER = Profile(
     size=1_400 * MILLION, growth=Drift(0.20, 0.33), shares=148 * MILLION, share_issuance=0.006,
     earnings_multiple=21, sales_multiple=2.2, beta=1.35, volatility=0.016,
     last_month=1, by_weeks=True, contract_revenue_from=date(2022, 3, 1), split=Split(date(2025, 6, 16), 4),
+    gives_guidance=True, unit_sales_update=date(2023, 8, 2),
 )  # fmt: skip
 
 DIVIDEND_PAYER = Profile(

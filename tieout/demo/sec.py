@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from tieout.core.clock import NEW_YORK
+from tieout.demo import releases
 from tieout.demo.filings import Filing
 from tieout.demo.market import Company, Market
 from tieout.demo.prices import Listing
@@ -14,6 +15,7 @@ from tieout.demo.reply import Reply, as_json, as_page
 EMAIL = re.compile(r"\S+@\S+\.\S+")
 SUBMISSIONS = re.compile(r"data\.sec\.gov/submissions/CIK(\d{10})(-submissions-001)?\.json")
 COMPANY_FACTS = re.compile(r"data\.sec\.gov/api/xbrl/companyfacts/CIK(\d{10})\.json")
+ARCHIVED = re.compile(r"www\.sec\.gov/Archives/edgar/data/(\d+)/\d{18}/([\d-]{20})\.(txt|hdr\.sgml)")
 UNDECLARED = as_page(403, "SEC.gov | Your Request Originates from an Undeclared Automated Tool")
 NO_SUCH_KEY = Reply(
     404,
@@ -30,18 +32,29 @@ def reply(market: Market, today: date, address: str, user_agent: str) -> Reply:
     if address == "www.sec.gov/files/company_tickers.json":
         rows = [{"cik_str": cik, "ticker": each.ticker, "title": each.name} for cik, each in listed.items()]
         return as_json(dict(enumerate(rows)))
-    asked = SUBMISSIONS.fullmatch(address) or COMPANY_FACTS.fullmatch(address)
+    asked = SUBMISSIONS.fullmatch(address) or COMPANY_FACTS.fullmatch(address) or ARCHIVED.fullmatch(address)
     if asked is None or (listing := listed.get(int(asked[1]))) is None:
         return NO_SUCH_KEY
     company = market.companies.get(listing.ticker)
     filings = [filing for filing in company.filings if filing.filed <= today] if company else []
     if asked.re is COMPANY_FACTS:
         return _company_facts(listing, filings)
+    if asked.re is ARCHIVED:
+        filing = next((filing for filing in filings if filing.accession == asked[2]), None)
+        return _archived(company, filing, asked[3]) if company and filing else NO_SUCH_KEY
     newest_first, page_size = filings[::-1], company.profile.recent_filings if company else 0
     recent, older = newest_first[:page_size], newest_first[page_size:]
     if asked[2]:
         return as_json(_columns(listing, older)) if older else NO_SUCH_KEY
     return as_json(_filer(listing, company) | {"filings": _filing_index(listing, recent, older)})
+
+
+def _archived(company: Company, filing: Filing, ending: str) -> Reply:
+    """Every filing has a header. Only the earnings releases have documents."""
+    if ending == "txt" and "2.02" not in filing.items:
+        return NO_SUCH_KEY
+    write = releases.submission if ending == "txt" else releases.header
+    return Reply(200, "text/plain", write(company, filing).encode())
 
 
 def _filer(listing: Listing, company: Company | None) -> dict[str, object]:

@@ -16,7 +16,7 @@ from tieout.core.debate import Claim, Debate, Flip
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Value
 from tieout.core.period import Period
-from tieout.tasks import dossiers, events, restatements
+from tieout.tasks import crosschecks, dossiers, events, restatements
 from tieout.warehouse.metrics import market
 from tieout.warehouse.metrics.maths import Window
 from tieout.warehouse.metrics.view import View
@@ -44,6 +44,7 @@ def since(view: View, dossier: Dossier, prior: Recorded | None, triggers: Trigge
     return [
         *_tripped(view, prior.debate),
         *_restated(view, prior.debate, triggers.facts_used),
+        *_superseded(view, prior.debate),
         *_filed(view, dossier, prior),
         *_moved(view, prior.debate, triggers.move_sigmas),
         *_outdated(view, dossier, prior, triggers),
@@ -105,11 +106,19 @@ def _restated(view: View, debate: Debate, facts_used: dict[Instant, bytes]) -> I
         yield Alert("restated", Claim(text), {"new": change.new, "old": change.old})
 
 
+def _superseded(view: View, debate: Debate) -> Iterator[Alert]:
+    """Where the report differs from a release that the call rested on."""
+    leaves = {leaf.id: leaf for figure in debate.figures.values() for leaf in figure.leaves}
+    for _, filed, released in crosschecks.against_release(view, leaves.values())[:MOST_RESTATEMENTS]:
+        text = (
+            f"{filed.label} ({formats.period(filed.period)}) was filed as {{{{new}}}}. "
+            f"The call of {_day(debate)} used the earnings release's {{{{old}}}}."
+        )
+        yield Alert("restated", Claim(text), {"new": filed, "old": released})
+
+
 def _filed(view: View, dossier: Dossier, prior: Recorded) -> Iterator[Alert]:
-    fresh = sorted(
-        (filing for filing in view.filings() if filing.known_at > prior.debate.as_of),
-        key=lambda filing: (filing.filed, filing.accession),
-    )
+    fresh = sorted(view.filed_since(prior.debate.as_of), key=lambda filing: (filing.filed, filing.accession))
     found = [
         events.as_event(dossier.cik, f, label) for f in fresh if (label := events.describe(f, events.MATERIAL_ITEMS))
     ]

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from tieout.core import clock, formats
 from tieout.core.clock import Instant
 from tieout.core.errors import NoData, SourceError
-from tieout.tasks import subjects
+from tieout.tasks import acceptances, release_rows, subjects
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.documents import stored
@@ -34,16 +34,22 @@ class Opened(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = (), *, fetch: bool = True) -> Opened:
+def open_books(
+    work: Workspace, subject: Subject, instants: Sequence[Instant] = (), *, fetch: bool = True, releases: int = 0
+) -> Opened:
     """The books for the workspace's instant, and for any earlier ones given.
+
+    They hold each earnings release that is ahead of XBRL at one of those instants, and the last `releases` in any case.
 
     Raises SourceError if the SEC fails: stored statements could then pass for current when they are not.
     """
     price_trouble = str(refresh(work, subject) or "") if fetch and not work.settings.offline else ""
     store, cik, listing = work.store, subject.cik, work.settings.listing(subject.ticker)
     kept = (work.open or {}).get(subject.ticker)
-    filings = kept.filings if kept else rows.filings(store, cik)
-    details = documents(work, cik, filings, instants)
+    indexed = kept.filings if kept else rows.filings(store, cik)
+    earlier = acceptances.earlier(work, cik, indexed, instants or [work.as_of])
+    filings = acceptances.timed_filings(indexed, earlier)
+    details = acceptances.timed_facts(documents(work, cik, filings, instants), earlier)
 
     @cache
     def peer_books() -> list[Books]:
@@ -56,14 +62,18 @@ def open_books(work: Workspace, subject: Subject, instants: Sequence[Instant] = 
         shares_per_receipt=listing.shares_per_receipt,
         main_listing=work.prices(subject.main_ticker) if subject.main_ticker != subject.ticker else None,
         peers=peer_books,
+        accepted=partial(rows.acceptances, store, cik),
     )
-    reusable = not details and not listing.peers  # which documents are read depends on the instant
+    reusable = not (details or earlier or listing.peers)  # which documents are read depends on the instant
     if not (books := kept if reusable else None):
         company = rows.company(store, cik) or Company(cik, subject.name)
-        books = Books(company, work.prices(subject.ticker), rows.facts(store, cik), filings, details, around)
+        facts = acceptances.timed_facts(rows.facts(store, cik), earlier)
+        books = Books(company, work.prices(subject.ticker), facts, filings, details, around)
         if reusable and work.open is not None and len(work.open) < MOST_KEPT_OPEN:
             work.open[subject.ticker] = books
-    return Opened(books, price_trouble, (*offline_warnings(work, subject), *_lag_warnings(work, books)))
+    release_rows.load(work, books, instants or [work.as_of], releases)
+    unread = release_rows.warnings(books.as_of(work.as_of))
+    return Opened(books, price_trouble, (*unread, *offline_warnings(work, subject), *_lag_warnings(work, books)))
 
 
 def peers(work: Workspace, subject: Subject) -> list[Subject]:
@@ -72,7 +82,17 @@ def peers(work: Workspace, subject: Subject) -> list[Subject]:
 
 
 def read_report(work: Workspace, cik: int, report: Filing) -> None:
-    work.attempt(f"The {report.form} {report.accession}", lambda: stored.update(work.feed, cik, report, TAGS))
+    indexed = acceptances.as_indexed(work, cik, report)
+    work.attempt(f"The {report.form} {report.accession}", lambda: stored.update(work.feed, cik, indexed, TAGS))
+
+
+def fetch_on_demand(work: Workspace, subject: Subject) -> None:
+    """Fetch what `open_books` would, loading the books only if a release may be ahead of XBRL."""
+    indexed = rows.filings(work.store, subject.cik)
+    filings = acceptances.timed_filings(indexed, acceptances.earlier(work, subject.cik, indexed, [work.as_of]))
+    documents(work, subject.cik, filings)
+    if release_rows.may_be_ahead(work, subject.cik, filings):
+        open_books(work, subject, fetch=False)
 
 
 def refresh(work: Workspace, subject: Subject) -> SourceError | None:

@@ -1,14 +1,15 @@
-"""Our figures against a second source and against accounting identities. Nothing here picks a winner."""
+"""Our figures against a second source, the earnings release and accounting identities. Nothing here picks a winner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tieout.core import formats
 from tieout.core.dossier import Disagreement
 from tieout.core.figure import Figure, Value
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
-from tieout.warehouse.metrics import lines, ties
+from tieout.warehouse.metrics import evidence, lines, release_checks, ties
 from tieout.warehouse.metrics.filed import close_to
+from tieout.warehouse.metrics.metric import MONEY
 from tieout.warehouse.metrics.ties import Mismatch
 from tieout.warehouse.metrics.view import View
 from tieout.warehouse.sources import fmp
@@ -22,13 +23,41 @@ def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value]
     """Each pair that does not agree, and the three dossier figures that show it."""
     figures: dict[str, Value] = {}
     found = []
-    mismatches = [*_second_source(view, opinions), *filter(None, _identities(view))]
+    mismatches = [*_last_release(view), *_second_source(view.filed, opinions), *filter(None, _identities(view.filed))]
     for number, (subject, ours, theirs) in enumerate(mismatches, 1):
         names = [f"check.{number}.{part}" for part in ("ours", "theirs", "difference")]
         shown = (ours, theirs, (theirs - ours).named(f"Difference from {formats.in_a_sentence(ours.label)}"))
         figures |= {name: value.named(value.label, metric=name) for name, value in zip(names, shown, strict=True)}
         found.append(Disagreement(subject, *names))
     return figures, tuple(found)
+
+
+def against_release(view: View, leaves: Iterable[Figure]) -> list[Mismatch]:
+    """Each of these cells of a release to which XBRL has since given another value."""
+    books, found = view.filed.statements, []
+    by_label = {metric.label: metric for metric in release_checks.RELEASED.values()}
+    for leaf in filter(evidence.is_released, leaves):
+        metric = by_label.get(leaf.label)
+        if not metric or not metric.line or not leaf.period or metric is release_checks.non_operating_income:
+            continue
+        filed, released = metric(books, leaf.period), leaf
+        if metric.unit != MONEY:
+            if len(books.path(metric.line, leaf.period) or ()) > 1:
+                continue  # XBRL gives only an estimate
+            released = books.rebased(leaf, leaf.known_at) or leaf
+        if filed and filed.known_at > leaf.known_at and release_checks.differ(released.value, filed.value, metric.line):
+            theirs = released.named(f"{metric.label}, in the earnings release", metric=metric.name)
+            ours = filed.named(metric.label, metric=metric.name)
+            found.append(Mismatch(f"{metric.label} against the earnings release", ours, theirs))
+    return found
+
+
+def _last_release(view: View) -> list[Mismatch]:
+    release, quarter = view.release(), view.filed.statements.latest("quarter")
+    if not release or not release.period or not quarter or not quarter.overlaps(Period(None, release.period.end)):
+        return []
+    figures = filter(None, release.figures.values())
+    return against_release(view, (leaf for figure in figures for leaf in figure.leaves))
 
 
 def _identities(view: View) -> Iterator[Mismatch | None]:

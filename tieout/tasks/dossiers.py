@@ -104,6 +104,8 @@ def _reports_within(view: View, horizon: int) -> bool:
     if not reports:
         return False
     usual_gap = timedelta(91 if view.statements.reports_quarterly else 364)
+    if view.preliminary:  # the report that is due will only repeat the release
+        reports.append(view.preliminary.overlay.filing.filed)
     anniversaries = (day + timedelta(364) for day in reports)
     due = next((day for day in anniversaries if day > reports[-1] + usual_gap / 2), reports[-1] + usual_gap)
     return due <= view.day + timedelta(horizon * 365 // 252)

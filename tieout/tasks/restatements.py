@@ -38,6 +38,7 @@ class Restatement(NamedTuple):
 
 def restatements(view: View, since: Instant = 0) -> list[Restatement]:
     """The changes published after `since`, newest first. Both values are on the view's share basis."""
+    view = view.filed
     found = [
         restatement
         for metric in METRICS.values()

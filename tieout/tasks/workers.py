@@ -16,7 +16,7 @@ from tieout.tasks import companies, notes
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics import macro
-from tieout.warehouse.store import files, rows, tables
+from tieout.warehouse.store import files, tables
 
 T = TypeVar("T")
 SHARED_SETTINGS = ("benchmark", "horizon", "tickers", "valuation")  # and so no key
@@ -62,7 +62,7 @@ def pack(work: Workspace, subject: Subject) -> Parcel:
     for company in (subject, *peers):
         if company is not subject and not work.settings.offline:
             companies.refresh(work, company)
-        companies.documents(work, company.cik, rows.filings(store, company.cik))
+        companies.fetch_on_demand(work, company)
         tickers |= {company.ticker, company.main_ticker}
         paths += (store.path(table, company.cik) for table in tables.TABLES if table.subject == "cik")
     paths += (store.path(table, ticker) for table in (tables.BARS, tables.ACTIONS) for ticker in tickers)

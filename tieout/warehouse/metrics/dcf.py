@@ -10,8 +10,7 @@ from tieout.warehouse.metrics import lines, market, maths, ratios
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.macro import RISK_FREE
 from tieout.warehouse.metrics.metric import GENERAL, PER_SHARE, market_metric
-from tieout.warehouse.metrics.multiples import across_spin_off, share_count
-from tieout.warehouse.metrics.ratios import positive
+from tieout.warehouse.metrics.multiples import across_spin_off, priced, share_count
 
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.view import View
@@ -59,8 +58,8 @@ def dcf_growth(view: "View") -> Value:
 
 
 def _shareholders_cash_flow(view: "View") -> Value:
-    flow, parent = positive(view.current(ratios.free_cash_flow)), view.current(lines.net_income)
-    others = flow and flow.period and view.statements.read(lines.MINORITY_INCOME, flow.period)
+    flow, parent = priced(view, ratios.free_cash_flow), view.filed.current(lines.net_income)
+    others = flow and parent and parent.period and view.statements.read(lines.MINORITY_INCOME, parent.period)
     if others and parent and 0 < LARGE_MINORITY * parent.value < others.value:
         return Gap("minority interests own too much of the cash flow for it to be the shareholders'")
     return flow

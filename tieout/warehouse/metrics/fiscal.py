@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from copy import copy
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -75,6 +76,39 @@ class Calendar:
             bisect_right(self._days, end - timedelta(least)),
         )
         return next((day for day in reversed(self._days[first:last]) if self._boundaries[day] <= cut), None)
+
+    def spanning(self, end: date, quarters: int, cut: Instant) -> Period | None:
+        """The whole quarters to a date that may not have been filed yet."""
+        if quarters not in LENGTHS:
+            return None
+        known_at, filed = self._periods.get((end, quarters), (cut + 1, None))
+        if known_at <= cut:
+            return filed
+        before = self.boundary_before(end, quarters, cut) or self._counted_back(end, quarters, cut)
+        return Period(before + ONE_DAY, end) if before else None
+
+    def extended(self, end: date, periods: list[Period], known_at: Instant) -> "Calendar":
+        """A copy that also knows a release's periods, and its quarter's end."""
+        other = copy(self)
+        days = [day for start, last in periods if start for day in (start - ONE_DAY, last)]
+        other._boundaries = self._boundaries | {day: min(self._boundaries.get(day, known_at), known_at) for day in days}
+        other._days = sorted(other._boundaries)
+        other._periods = self._periods | {(each.end, quarters_in(each) or 0): (known_at, each) for each in periods}
+        other._ends = self._ends | {end: known_at}
+        if self.boundary_before(end, 4, known_at) in self.ends("year", known_at):
+            other._year_ends = self._year_ends | {end: known_at}
+        return other
+
+    def _counted_back(self, end: date, quarters: int, cut: Instant) -> date | None:
+        """Where nothing filed ends at the start, count in the months or 13-week quarters that the company uses."""
+        if not (report := self.latest_report(cut)):
+            return None
+        if (end + ONE_DAY).day == (report[1] + ONE_DAY).day == 1:
+            year, month = divmod(end.year * 12 + end.month - 3 * quarters, 12)
+            return date(year, month + 1, 1) - ONE_DAY
+        # A whole number of years away fits 12- and 16-week quarters as well, so it shows nothing.
+        apart = (end - report[1]).days
+        return end - timedelta(91 * quarters) if apart % 91 == 0 and apart % 364 else None
 
     def _add(self, period: Period, quarters: int, known_at: Instant, form: str) -> None:
         assert period.start

@@ -6,16 +6,18 @@ It is built in one pass in the order of publication, so what it says of an insta
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from copy import copy
 from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, Period
 from tieout.warehouse.metrics import scale, slips
 from tieout.warehouse.metrics.filed import FactIndex, Filed, Recipe
-from tieout.warehouse.metrics.fiscal import measured
+from tieout.warehouse.metrics.fiscal import measured, quarters_in
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
 from tieout.warehouse.store.rows import Fact
 
@@ -87,6 +89,25 @@ class History:
             if version.seen[0] <= cut:
                 return version
         return None
+
+    def extended(self, added: list[Version], compared: list[Comparison], known_at: Instant) -> "History":
+        """A copy that also holds a release's values, and what it said of the periods filed before."""
+        other = copy(self)
+        other.versions, other.touching = dict(self.versions), dict(self.touching)
+        for item in compared:
+            key = (item.period.end, quarters_in(item.period) or 0)
+            if not item.changed and (old := self.at(key, known_at)) and self._same_basis(old, known_at):
+                repeated = replace(old, seen=sorted([*old.seen, known_at]))
+                other.versions[key] = [repeated if each is old else each for each in self.versions[key]]
+        for new in added:
+            key = (new.period.end, new.quarters)
+            other.versions[key] = sorted([*other.versions.get(key, ()), new], key=lambda version: version.seen[0])
+            for day in (new.period.end, (new.period.start or new.period.end) - ONE_DAY):
+                if key not in other.touching.get(day, ()):
+                    other.touching[day] = sorted([*other.touching.get(day, ()), key], key=_longest_first)
+        if any(item.changed for item in compared):
+            other.recasts = sorted([*self.recasts, Recast(known_at, 1, compared)], key=lambda recast: recast.known_at)
+        return other
 
     def _believed(self, places: list[Filed], known_at: Instant) -> list[Version]:
         """One filing's values, without its tagging slips."""

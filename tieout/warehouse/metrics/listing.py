@@ -48,7 +48,7 @@ def _price_of_a_share(view: "View") -> Value:
     report = books.calendar.latest_report(view.as_of)
     if report and sec.base_form(report[2]) in sec.FOREIGN_FORMS:
         return Gap(f"a foreign filer's ticker may be a depositary receipt, whose ratio is unknown: {fix}")
-    if not _is_the_counted_class(view, quoted) or not _float_fits(view.statements):
+    if not _is_the_counted_class(view, quoted) or not _float_fits(view.filed.statements):
         return Gap(f"{books.ticker}'s price is not that of one of the shares that the filings count: {fix}")
     return quoted
 

@@ -6,14 +6,22 @@ from typing import TYPE_CHECKING
 
 from tieout.core import clock, formats
 from tieout.core.figure import Figure, Gap, Value, derive
-from tieout.core.period import Period
+from tieout.core.period import Period, Span
 from tieout.core.units import MULTIPLE, NUMBER, RATIO
 from tieout.warehouse.metrics import financials, lines, ratios
 from tieout.warehouse.metrics.dividends import a_year_of_dividends
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.market import price
 from tieout.warehouse.metrics.maths import FUNCTIONS
-from tieout.warehouse.metrics.metric import GENERAL, MONEY, NOT_FINANCIAL, REIT, MarketMetric, market_metric
+from tieout.warehouse.metrics.metric import (
+    GENERAL,
+    MONEY,
+    NOT_FINANCIAL,
+    REIT,
+    MarketMetric,
+    PeriodMetric,
+    market_metric,
+)
 from tieout.warehouse.metrics.per_share import eps_diluted, shares_outstanding, steady_average
 from tieout.warehouse.metrics.ratios import four_times, positive
 
@@ -27,6 +35,7 @@ LEAST_WORTH = 200  # assets over market cap; even a failing bank's is lower
 
 
 def share_count(view: "View") -> Value:
+    view = view.filed  # only a report has a cover page
     counted, period = view.current(shares_outstanding), view.latest_period("ttm", needs_start=False)
     if counted or isinstance(period, Gap):
         return counted
@@ -35,6 +44,11 @@ def share_count(view: "View") -> Value:
     if worth and assets and worth.unit == assets.unit and worth.value < assets.value / LEAST_WORTH:
         return Gap("no count of shares is filed, and the weighted average seems to be in thousands")
     return weighted.noting("On weighted average shares: no count of shares outstanding is usable.") or counted
+
+
+def priced(view: "View", metric: PeriodMetric, span: Span = "ttm") -> Value:
+    """A statement figure that a price is measured against."""
+    return positive(view.beside_price(view.current(metric, span)))
 
 
 def across_spin_off(view: "View", ratio: Value) -> Value:
@@ -58,9 +72,10 @@ def market_cap(view: "View") -> Value:
 @market_metric("Enterprise value", MONEY, NOT_FINANCIAL)
 def enterprise_value(view: "View") -> Value:
     """Market cap less net cash, plus any minority interests and preferred stock at book value."""
-    value, period = market_cap(view) - view.current(ratios.net_cash), view.latest_period("ttm", needs_start=False)
+    filed = view.filed
+    value, period = market_cap(view) - filed.current(ratios.net_cash), filed.latest_period("ttm", needs_start=False)
     for line in (lines.MINORITY, lines.PREFERRED):
-        if isinstance(period, Period) and (claim := view.statements.read(line, period)) and claim.value:
+        if isinstance(period, Period) and (claim := filed.statements.read(line, period)) and claim.value:
             value = value + claim
     return value
 
@@ -68,53 +83,53 @@ def enterprise_value(view: "View") -> Value:
 @market_metric("P/E", MULTIPLE)
 def pe(view: "View") -> Value:
     """Price over diluted EPS for the last twelve months. A gap if that is a loss."""
-    return across_spin_off(view, price_of_a_share(view) / positive(view.current(eps_diluted)))
+    return across_spin_off(view, price_of_a_share(view) / priced(view, eps_diluted))
 
 
 @market_metric("P/E at the latest quarter's rate", MULTIPLE)
 def pe_run_rate(view: "View") -> Value:
     """Price over a year of the latest quarter's diluted EPS. It ignores seasons."""
-    return across_spin_off(view, price_of_a_share(view) / four_times(positive(view.current(eps_diluted, "quarter"))))
+    return across_spin_off(view, price_of_a_share(view) / four_times(priced(view, eps_diluted, "quarter")))
 
 
 @market_metric("Price to sales", MULTIPLE)
 def ps(view: "View") -> Value:
     """Market cap over revenue for the last twelve months."""
-    return across_spin_off(view, market_cap(view) / positive(view.current(lines.revenue)))
+    return across_spin_off(view, market_cap(view) / priced(view, lines.revenue))
 
 
 @market_metric("Price to sales at the latest quarter's rate", MULTIPLE)
 def ps_run_rate(view: "View") -> Value:
     """Market cap over a year of the latest quarter's revenue. It ignores seasons."""
-    return across_spin_off(view, market_cap(view) / four_times(positive(view.current(lines.revenue, "quarter"))))
+    return across_spin_off(view, market_cap(view) / four_times(priced(view, lines.revenue, "quarter")))
 
 
 @market_metric("Price to book", MULTIPLE)
 def pb(view: "View") -> Value:
     """Market cap over equity, less any preferred stock that is tagged."""
-    book, period = view.current(lines.equity), view.latest_period("ttm", needs_start=False)
+    book, period = view.current(lines.equity), view.filed.latest_period("ttm", needs_start=False)
     if isinstance(period, Period) and (preferred := view.statements.read(lines.PREFERRED, period)) and preferred.value:
         book = (book - preferred).named("Common equity")
-    return market_cap(view) / positive(book)
+    return market_cap(view) / positive(view.beside_price(book))
 
 
 @market_metric("EV to EBITDA", MULTIPLE, NOT_FINANCIAL)
 def ev_to_ebitda(view: "View") -> Value:
     """Enterprise value over EBITDA for the last twelve months."""
-    return across_spin_off(view, positive(enterprise_value(view)) / positive(view.current(ratios.ebitda)))
+    return across_spin_off(view, positive(enterprise_value(view)) / priced(view, ratios.ebitda))
 
 
 @market_metric("Price to funds from operations", MULTIPLE, REIT)
 def price_to_ffo(view: "View") -> Value:
     """Market cap over estimated funds from operations for the last twelve months."""
-    return market_cap(view) / positive(view.current(financials.ffo))
+    return market_cap(view) / priced(view, financials.ffo)
 
 
 @market_metric("Free cash flow yield", RATIO, NOT_FINANCIAL)
 def fcf_yield(view: "View") -> Value:
     """Free cash flow for the last twelve months over market cap."""
-    worth = market_cap(view)
-    return worth and across_spin_off(view, view.current(ratios.free_cash_flow) / worth).named("", period=worth.period)
+    worth, flow = market_cap(view), view.beside_price(view.current(ratios.free_cash_flow))
+    return worth and across_spin_off(view, flow / worth).named("", period=worth.period)
 
 
 @market_metric("Dividend yield", RATIO)
@@ -127,7 +142,7 @@ def dividend_yield(view: "View") -> Value:
 @market_metric("Altman Z-score", NUMBER, GENERAL)
 def altman(view: "View") -> Value:
     """Altman's 1968 score of distress, fitted to manufacturers. Below 1.8 is weak, and above 3 is safe."""
-    assets, now = positive(view.current(lines.total_assets)), view.current
+    assets, now = priced(view, lines.total_assets), view.filed.current
     working = now(lines.current_assets) - now(lines.current_liabilities)
     earned = 1.2 * working + 1.4 * now(lines.retained_earnings) + 3.3 * now(lines.operating_income)
     return 0.6 * market_cap(view) / positive(now(ratios.total_liabilities)) + (earned + now(lines.revenue)) / assets
@@ -154,7 +169,8 @@ def _compare(multiple: MarketMetric) -> None:
     """Define NAME_median and NAME_peers."""
 
     def own_past(view: "View") -> Value:
-        past = (multiple(view.books.as_of(clock.end_of(day))) for day in _quarter_ends(view.day))
+        # By XBRL alone, or the median would depend on which past releases the desk happens to hold.
+        past = (multiple(view.books.as_filed_at(clock.end_of(day))) for day in _quarter_ends(view.day))
         return _median(past, FEWEST_QUARTERS, f"it had a value at fewer than {FEWEST_QUARTERS} recent quarter ends")
 
     def peers(view: "View") -> Value:

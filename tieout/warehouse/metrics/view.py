@@ -1,6 +1,7 @@
 """A company as it was known at one instant."""
 
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tieout.core import clock, formats
@@ -9,6 +10,8 @@ from tieout.core.figure import Gap, Value
 from tieout.core.period import Period, Span
 from tieout.warehouse.metrics import ties
 from tieout.warehouse.metrics.metric import METRICS, MONEY, PER_SHARE, MarketMetric, PeriodMetric
+from tieout.warehouse.metrics.preliminary import Overlay, Preliminary
+from tieout.warehouse.metrics.release import Release
 from tieout.warehouse.metrics.statements import KIND_NAMES, Statements
 from tieout.warehouse.store.rows import Filing
 
@@ -21,8 +24,10 @@ ANNUAL_SHELF_DAYS = 500
 
 
 class View:
-    def __init__(self, books: "Books", statements: Statements, as_of: Instant) -> None:
+    def __init__(self, books: "Books", statements: Statements, as_of: Instant, unread: Overlay | None = None) -> None:
         self.books, self.statements, self.as_of = books, statements, as_of
+        self.preliminary = statements if isinstance(statements, Preliminary) else None
+        self.unread = unread  # a release, newer than the statements, that the desk could not fetch or read
         self.share_price: Value | None = None  # kept by `listing`, since every multiple asks for it
         self._computed: dict[MarketMetric, Value] = {}
         self._periods: dict[tuple[Span, bool], Period | Gap] = {}
@@ -31,8 +36,17 @@ class View:
     def day(self) -> date:
         return clock.day_of(self.as_of)
 
+    @property
+    def filed(self) -> "View":
+        """The same instant by XBRL alone."""
+        return self._without_releases if self.preliminary or self.unread else self
+
+    @cached_property
+    def _without_releases(self) -> "View":
+        return View(self.books, self.books.filed_statements(self.as_of), self.as_of)
+
     def value(self, name: str, span: Span = "ttm") -> Value:
-        """A metric for the latest period. If that period lacks it, a gap: never an older value."""
+        """A metric for the latest period. If that period's report lacks it, a gap: never an older value."""
         metric = METRICS[name]
         return self.compute(metric) if isinstance(metric, MarketMetric) else self.current(metric, span)
 
@@ -44,11 +58,39 @@ class View:
         metric, periods = METRICS[name], self.statements.periods(span)
         if isinstance(metric, MarketMetric) or not periods:
             return [self.latest(name, span)]
-        return [self.presented(metric, metric(self.statements, period), span) for period in periods]
+        values = [metric(self.statements, period) for period in periods]
+        if self.preliminary and len(values) > 1 and self.preliminary.leaves_out(metric, values[-1]):
+            values.pop()
+        return [self.presented(metric, value, span) for value in values]
 
     def current(self, metric: PeriodMetric, span: Span = "ttm") -> Value:
         period = self.latest_period(span, needs_start=not (metric.line and metric.line.shape == "balance"))
-        return period.named(metric.label) if isinstance(period, Gap) else metric(self.statements, period)
+        value = period.named(metric.label) if isinstance(period, Gap) else metric(self.statements, period)
+        if self.preliminary and self.preliminary.leaves_out(metric, value):
+            return self.filed.current(metric, span)
+        return value
+
+    def beside_price(self, value: Value) -> Value:
+        """A statement figure that is to meet the price, with a warning if the price already knows later results."""
+        overlay = self.unread or (self.preliminary and self.preliminary.overlay)
+        if not overlay or not value or not value.period or (not self.unread and value.period.end == overlay.checks.end):
+            return value
+        results, end = formats.day(overlay.filing.filed), formats.day(value.period.end)
+        return value.noting(f"Rests on the period to {end}, from before the results of {results}.")
+
+    def releases(self) -> list[Release]:
+        """The item 2.02 filings public by now, of those that were loaded, newest first."""
+        books, awaiting = self.books, self.books.awaiting_xbrl(self.as_of)
+        loaded = filter(None, (books.overlay(f) for f in reversed(books.releases) if f.known_at <= self.as_of))
+        return [
+            Release(each, self.as_of, each.filing in awaiting and (each.is_unread or books.is_news(each, self.as_of)))
+            for each in loaded
+        ]
+
+    def release(self) -> Release | None:
+        """The newest of them that may hold results. One with no income statement only if there is no other."""
+        found = self.releases()
+        return next((each for each in found if each.status != "no income statement"), found[0] if found else None)
 
     def latest_period(self, span: Span, needs_start: bool = True) -> Period | Gap:
         if (period := self._periods.get((span, needs_start))) is None:
@@ -82,6 +124,12 @@ class View:
 
     def filings(self) -> list[Filing]:
         return [filing for filing in self.books.filings if filing.known_at <= self.as_of]
+
+    def filed_since(self, instant: Instant) -> list[Filing]:
+        """Those that a run at an earlier instant had not seen. It timed its own day's filings by their headers."""
+        fresh, day = [filing for filing in self.filings() if filing.known_at > instant], clock.day_of(instant)
+        accepted = self.books.around.accepted() if any(filing.filed == day for filing in fresh) else {}
+        return [filing for filing in fresh if accepted.get(filing.accession, filing.known_at) > instant]
 
     def presented(self, metric: PeriodMetric | MarketMetric, value: Value, span: Span) -> Value:
         """A value as a user meets it: named for its metric, and saying so if it does not tie out."""

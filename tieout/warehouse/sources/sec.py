@@ -20,6 +20,10 @@ def base_form(form: str) -> str:
     return form.removesuffix("/A")
 
 
+def announces_results(form: str, items: str) -> bool:
+    return "2.02" in items and base_form(form) == "8-K"
+
+
 def _explain(status: int, body: bytes) -> None:
     head = body[:5000]
     if status == 429 or b"Request Rate Threshold Exceeded" in head:

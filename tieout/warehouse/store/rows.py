@@ -139,6 +139,10 @@ def filings(store: Store, cik: int) -> list[Filing]:
     return [Filing(*row) for row in store.select(tables.FILINGS, cik, columns, "ORDER BY known_at, accession")]
 
 
+def acceptances(store: Store, cik: int) -> dict[str, Instant]:
+    return dict(store.select(tables.ACCEPTANCES, cik, f"accession, {KNOWN_AT}"))
+
+
 def company(store: Store, cik: int) -> Company | None:
     found = store.select(tables.COMPANIES, cik, "cik, name, sic, industry, incorporated")
     return Company(*found[-1]) if found else None
