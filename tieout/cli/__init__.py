@@ -4,17 +4,21 @@ import io
 import os
 import sqlite3
 import sys
+from typing import TYPE_CHECKING
 
 from tieout.core.errors import TieoutError
 
+if TYPE_CHECKING:
+    import typer
 
-def main() -> None:
+
+def application() -> "typer.Typer":
     from tieout.cli import (  # noqa: F401  (importing them adds their commands)
         analysis,
         audit,
         backtest,
-        calendar,
         calls,
+        earnings,
         filings,
         lookups,
         operations,
@@ -24,12 +28,21 @@ def main() -> None:
         watchlist,
     )
     from tieout.cli.app import app
+
+    return app
+
+
+def main() -> None:
+    from tieout.cli.calendar import earnings_tools
     from tieout.cli.output import complain
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a company's name must not crash an ASCII terminal
     try:
-        app(prog_name="tieout")
+        # `earnings` takes tickers, so it cannot be a group as well.
+        if sys.argv[1:3] in (["earnings", "calendar"], ["earnings", "estimates"]):
+            earnings_tools(sys.argv[2:], prog_name="tieout earnings")
+        application()(prog_name="tieout")
     except TieoutError as error:
         complain(str(error))
         sys.exit(error.exit_code)

@@ -15,7 +15,7 @@ QUARTER = timedelta(weeks=13)
 SHORTEST_GAP = timedelta(35)  # between two quarters' results. A late annual report comes this close to the next
 LONGEST_GAP = timedelta(140)
 RELEASE_AFTER_REPORT = timedelta(4)  # the 8-K can trail a report that came with the release
-EARLIEST_SURPRISE = timedelta(10)  # an item 2.02 further ahead of its usual date is taken for something else
+USUAL_SLIP = timedelta(7)  # an item 2.02 further ahead of its usual date is taken for something else
 GRACE = timedelta(21)  # for which an overdue date rolls on a day at a time, before the quarter is given up
 SILENCE = timedelta(550)  # after which a company has stopped reporting
 SATURDAY = 5
@@ -30,19 +30,19 @@ class Filed(NamedTuple):
 def results(filings: Sequence[Filed]) -> list[Filed]:
     """The filing that gave each quarter's results. `filings` are oldest first.
 
-    Item 2.02 also carries deliveries and warnings. Those come ahead of the results, so the last one before each
-    periodic report is taken. Until that report comes, last year's date has to tell.
+    Item 2.02 also carries deliveries, warnings and recasts, so only one is taken for each periodic report.
+    Until that report comes, last year's date alone has to tell.
     """
     releases = [filing for filing in filings if filing.is_release]
     found: list[Filed] = []
     for report in (filing for filing in filings if not filing.is_release):
         count = bisect_left(releases, report.day + RELEASE_AFTER_REPORT, key=lambda release: release.day)
         own, releases = releases[:count], releases[count:]
-        chosen = own[-1] if own else report
+        chosen = _likeliest(own, found) if own else report
         if not found or chosen.day - found[-1].day >= SHORTEST_GAP:
             found.append(chosen)
     for release in releases:
-        if not found or release.day >= _after([each.day for each in found]) - EARLIEST_SURPRISE:
+        if not found or release.day >= _after([each.day for each in found]) - USUAL_SLIP:
             found.append(release)
     return found
 
@@ -64,6 +64,15 @@ def usual_hour(past: Sequence[Filed]) -> Hour:
     return next((hour for hour, count in hours.items() if count >= 3), "")
 
 
+def _likeliest(releases: Sequence[Filed], earlier: Sequence[Filed]) -> Filed:
+    """The last, since warnings come ahead of results. But one that is well past the usual date is a recast."""
+    if len(earlier) < 4:
+        return releases[-1]
+    usual = _after([each.day for each in earlier])
+    on_time = [release for release in releases if abs(release.day - usual) <= USUAL_SLIP]
+    return on_time[-1] if on_time and releases[-1].day > usual + 2 * USUAL_SLIP else releases[-1]
+
+
 def _after(days: Sequence[date]) -> date:
     """The same week as a year ago, or a quarter on where the history is too short for that."""
     last = days[-1]
@@ -73,5 +82,7 @@ def _after(days: Sequence[date]) -> date:
 
 
 def _hour(known_at: Instant) -> Hour:
-    hour = datetime.fromtimestamp(known_at, clock.NEW_YORK).hour
-    return BEFORE_OPEN if hour < 16 else AFTER_CLOSE if hour < 23 else ""
+    """The index's clock may be New York's or UTC. Outside these hours it is midday, or no time was given."""
+    moment = datetime.fromtimestamp(known_at, clock.NEW_YORK)
+    hour = moment.hour + moment.minute / 60
+    return BEFORE_OPEN if hour < 14.5 else AFTER_CLOSE if 16 <= hour < 18 or 20 <= hour < 23 else ""

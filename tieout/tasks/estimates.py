@@ -76,9 +76,12 @@ def in_force(store: Store, ticker: str, as_of: Instant | None = None) -> list[St
     return list({(row.metric, row.period_end, row.made, row.source): row for row in known}.values())
 
 
+def field_of(row: Stored) -> str:
+    return f"{row.metric} as estimated on {row.made}" + (f" by {row.source}" if row.source else "")
+
+
 def figure(ticker: str, row: Stored) -> Figure:
-    field = f"{row.metric} as estimated on {row.made}" + (f" by {row.source}" if row.source else "")
-    receipt = Reported(SOURCE, ticker, field, "", row.known_at, body=row.body)
+    receipt = Reported(SOURCE, ticker, field_of(row), "", row.known_at, body=row.body)
     return Figure(row.value, UNITS[row.metric], Period(None, row.period_end), receipt, LABELS[row.metric])
 
 

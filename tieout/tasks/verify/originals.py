@@ -19,7 +19,7 @@ from tieout.core.clock import Instant
 from tieout.core.figure import Figure
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
-from tieout.tasks.verify import tables
+from tieout.tasks.verify import estimated, released, tables
 from tieout.warehouse.documents import stored
 from tieout.warehouse.metrics import evidence
 from tieout.warehouse.metrics.macro import Macro
@@ -55,6 +55,7 @@ class Filed:
         self._values: dict[str, dict[tuple[Any, ...], tuple[float, str, date]]] = {}
         self._indexes: dict[str, dict[str, Filing]] = {}
         self._listed_in = dict(store.select(FILINGS, self._cik, "accession, body"))
+        self._headers = released.Headers(store, self._cik, load)
         self._rows: dict[tuple[str, str, Period | None], list[tuple[Fact, bool]]] = defaultdict(list)
         for in_document, facts in enumerate((rows.facts(store, self._cik), rows.details(store, self._cik))):
             for fact in facts:
@@ -70,6 +71,8 @@ class Filed:
                 value, form, filed = found
                 public = filing.known_at if filing else clock.end_of(filed)
                 fact = replace(row, value=value, form=form, known_at=max(public, row.known_at))
+                if filing and fact.known_at == public:
+                    fact = replace(fact, known_at=self._headers.timed(filing, receipt).known_at)
                 yield Original(evidence.filed_figure(self._cik, fact))
 
     def _filing(self, accession: str) -> Filing | None:
@@ -93,6 +96,18 @@ class Filed:
             keys, values = _cells(found, *DETAILS.key), _cells(found, "value", "form", "filed")
             self._values[name] = dict(zip(keys, values, strict=True))
         return self._values[name]
+
+
+class Announced(Filed):
+    """Earnings releases, which the filing index dates as it does reports."""
+
+    def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
+        super().__init__(store, subject, load, ())
+        self._cells = released.Cells(store, self._cik, load)
+
+    def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        if filing := self._filing(receipt.accession):
+            yield from map(Original, self._cells.find(figure, receipt, self._headers.timed(filing, receipt)))
 
 
 class Traded:
@@ -217,9 +232,11 @@ class Tabulated:
 
 SOURCES: dict[str, Callable[[Store, str, Load, Sequence[Reported]], Source]] = {
     evidence.SOURCE: Filed,
+    evidence.RELEASE: Announced,
     yahoo.SOURCE: Traded,
     fred.SOURCE: Published,
     fmp.SOURCE: Opined,
+    estimated.SOURCE: estimated.Estimated,
     **dict.fromkeys(tables.SOURCES, Tabulated),
 }
 
