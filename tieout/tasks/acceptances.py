@@ -30,6 +30,13 @@ def earlier(work: Workspace, cik: int, filings: Sequence[Filing], instants: Sequ
     return {f: stored[f.accession] for f in doubtful if stored.get(f.accession, f.known_at) < f.known_at}
 
 
+def accepted(work: Workspace, cik: int, filing: Filing) -> Instant | None:
+    """When one filing became public, if its header can be had."""
+    if filing.accession not in rows.acceptances(work.store, cik):
+        work.attempt(f"The header of the {filing.form} {filing.accession}", partial(_fetch, work, cik, filing))
+    return rows.acceptances(work.store, cik).get(filing.accession)
+
+
 def timed_filings(filings: Sequence[Filing], times: Earlier) -> Sequence[Filing]:
     if not times:
         return filings

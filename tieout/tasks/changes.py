@@ -60,6 +60,15 @@ def carried(view: View, debate: Debate) -> Debate:
     return replace(debate, call=replace(debate.call, flip=replace(flip, threshold=moved)))
 
 
+def watch(view: View, debate: Debate, flip: Flip) -> tuple[Value, Value, bool]:
+    """The watched figure now, the threshold on today's share basis, and whether the one is past the other."""
+    now = dossiers.value_of(view, flip.name)
+    threshold = _threshold(view, debate, flip).named(flip.threshold.label, metric=flip.threshold.metric)
+    if not now or not threshold:
+        return now, threshold, False
+    return now, threshold, now.value > threshold.value if flip.direction == "above" else now.value < threshold.value
+
+
 def _threshold(view: View, debate: Debate, flip: Flip) -> Value:
     threshold: Value = flip.threshold
     if flip.name == "price":
@@ -77,14 +86,13 @@ def _tripped(view: View, debate: Debate) -> Iterator[Alert]:
     """No flip is true when it is set, so being past it now is a crossing. The new call then replaces it."""
     if not (flip := debate.call.flip):
         return
-    now, threshold = dossiers.value_of(view, flip.name), _threshold(view, debate, flip)
+    now, threshold, tripped = watch(view, debate, flip)
     label = formats.in_a_sentence(debate.figures[flip.name].label)
     if not now or not threshold:
         yield Alert("routine", Claim(f"The flip on {label} can no longer be watched."))
-    elif now.value > threshold.value if flip.direction == "above" else now.value < threshold.value:
+    elif tripped:
         text = f"The flip set on {_day(debate)} tripped: {label} is {{{{now}}}}, {flip.direction} {{{{threshold}}}}."
-        named = threshold.named(flip.threshold.label, metric=flip.threshold.metric)
-        yield Alert("flip", Claim(text), {"now": now, "threshold": named})
+        yield Alert("flip", Claim(text), {"now": now, "threshold": threshold})
 
 
 def _restated(view: View, debate: Debate, facts_used: dict[Instant, bytes]) -> Iterator[Alert]:
@@ -146,16 +154,16 @@ def _moved(view: View, debate: Debate, sigmas: float) -> Iterator[Alert]:
     if not ours or not theirs:
         return
     days = ours[1].days
-    excess = _daily_excess(ours[1], theirs[1])
-    before = [gap for day, gap in excess.items() if day <= days[history]]
+    daily = _daily_excess(ours[1], theirs[1])
+    before = [gap for day, gap in daily.items() if day <= days[history]]
     if len(before) < FEWEST_SESSIONS:
         return
     usual = sigmas * math.sqrt(statistics.covariance(before, before))
-    at = max(range(history + 1, len(days)), key=lambda at: abs(excess.get(days[at], 0)))
-    if abs(excess.get(days[at], 0)) > usual and (move := _excess(view, Period(days[at - 1], days[at]))):
+    at = max(range(history + 1, len(days)), key=lambda at: abs(daily.get(days[at], 0)))
+    if abs(daily.get(days[at], 0)) > usual and (move := excess(view, Period(days[at - 1], days[at]))):
         text = f"Large move on {formats.day(days[at])}: {{{{move}}}} against {benchmark.ticker}."
         yield Alert("move", Claim(text), {"move": move})
-    elif (move := _excess(view, Period(days[history], days[-1]))) and abs(move.value) > usual * math.sqrt(sessions):
+    elif (move := excess(view, Period(days[history], days[-1]))) and abs(move.value) > usual * math.sqrt(sessions):
         text = f"Large move since the call of {_day(debate)}: {{{{move}}}} against {benchmark.ticker}."
         yield Alert("move", Claim(text), {"move": move})
 
@@ -166,7 +174,7 @@ def _daily_excess(own: Window, benchmark: Window) -> dict[date, float]:
     return {step[1]: gain - theirs[step] for step, gain in steps if step in theirs}
 
 
-def _excess(view: View, period: Period) -> Figure | None:
+def excess(view: View, period: Period) -> Figure | None:
     own, theirs = (
         prices.measure("total_return", units.RATIO, period, view.as_of).named(f"{prices.ticker} total return")
         for prices in (view.books.prices, view.books.around.benchmark())

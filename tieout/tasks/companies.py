@@ -86,13 +86,13 @@ def read_report(work: Workspace, cik: int, report: Filing) -> None:
     work.attempt(f"The {report.form} {report.accession}", lambda: stored.update(work.feed, cik, indexed, TAGS))
 
 
-def fetch_on_demand(work: Workspace, subject: Subject) -> None:
+def fetch_on_demand(work: Workspace, subject: Subject, releases: int = 0) -> None:
     """Fetch what `open_books` would, loading the books only if a release may be ahead of XBRL."""
     indexed = rows.filings(work.store, subject.cik)
     filings = acceptances.timed_filings(indexed, acceptances.earlier(work, subject.cik, indexed, [work.as_of]))
     documents(work, subject.cik, filings)
-    if release_rows.may_be_ahead(work, subject.cik, filings):
-        open_books(work, subject, fetch=False)
+    if releases or release_rows.may_be_ahead(work, subject.cik, filings):
+        open_books(work, subject, fetch=False, releases=releases)
 
 
 def refresh(work: Workspace, subject: Subject) -> SourceError | None:

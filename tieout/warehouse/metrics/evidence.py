@@ -6,6 +6,7 @@ from urllib.parse import quote
 from tieout.core.figure import Figure
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
+from tieout.core.units import RATIO
 from tieout.warehouse.sources import sec
 from tieout.warehouse.store.rows import Fact, Filing, Released
 
@@ -35,7 +36,7 @@ def exhibit_url(cik: int, row: Released) -> str:
 def released_figure(cik: int, filing: Filing, row: Released, period: Period | None, label: str = "") -> Figure:
     url = exhibit_url(cik, row)
     receipt = Reported(RELEASE, str(cik), row.place, url, filing.known_at, row.accession, filing.form, body=row.body)
-    return Figure(row.value, unit_of(row), period, receipt, label)
+    return Figure(row.value, RATIO if row.unit == "pure" else unit_of(row), period, receipt, label)
 
 
 def is_released(leaf: Figure) -> bool:

@@ -59,7 +59,7 @@ class Release:
     @cached_property
     def segments_year_before(self) -> dict[str, Figure]:
         earlier = ((name, year_before(row, self._overlay.rows)) for name, row in self._segment_rows.items())
-        return {name: self._segment(name, row) for name, row in earlier if row}
+        return {name: self._segment(name, row) for name, row in earlier if row and row.proven}
 
     @cached_property
     def guidance(self) -> list[Guided]:
@@ -67,21 +67,20 @@ class Release:
         for name, row in self._rows("guidance"):
             metric, basis, bound = name.split(":")
             what = METRICS[metric].label if metric in METRICS else metric.replace("_", " ").capitalize()
-            figure: Value = self._figure(row, f"{what} guidance, {basis}, {bound}")
+            label = f"{what} guidance, {bound}" + ("" if basis == "unstated" else f" ({_in_words(basis)})")
+            figure: Value = self._figure(row, label)
             if evidence.unit_of(row).endswith(units.PER_SHARE):
-                figure = self._overlay.filed_books.basis.rebased(figure, self.filing.known_at, self._as_of).named(
-                    figure.label
-                )
+                figure = self._overlay.filed_books.basis.rebased(figure, self.filing.known_at, self._as_of)
             if figure and figure.period:
-                found.append(Guided(metric, basis, bound, figure.period, figure.named(figure.label, metric=row.metric)))
-        return found
+                found.append(Guided(metric, basis, bound, figure.period, figure.named(label, metric=row.metric)))
+        return sorted(found, key=lambda each: (each.period.end, each.metric, each.basis, each.bound == "high"))
 
     @cached_property
     def quotes(self) -> list[Figure]:
         """In the order of the text. Each label names the kind of passage."""
         cik, filing, found = self._overlay.filed_books.cik, self.filing, []
         for name, row in sorted(self._rows("quote"), key=lambda item: item[1].value):
-            url, kind = evidence.exhibit_url(cik, row), name.partition(":")[0].replace("_", " ")
+            url, kind = evidence.exhibit_url(cik, row), _in_words(name.partition(":")[0])
             receipt = Quoted(url, filing.accession, int(row.value), row.place, filing.known_at)
             found.append(quotation(f"From the earnings release: {kind}", receipt, self.period))
         return found
@@ -101,16 +100,22 @@ class Release:
     @cached_property
     def _segment_rows(self) -> dict[str, Released]:
         quarter = self.period and (self.period.end, 1)
-        return {name: row for name, row in self._rows("segment") if (row.end, row.quarters) == quarter}
+        largest_first = sorted(self._rows("segment"), key=lambda item: -item[1].value)
+        return {name: row for name, row in largest_first if row.proven and (row.end, row.quarters) == quarter}
 
     def _segment(self, name: str, row: Released) -> Figure:
         figure = self._figure(row, f"{name} revenue").noting(evidence.PRELIMINARY)
         return figure.named(figure.label, metric=row.metric, span="quarter")
 
     def _figure(self, row: Released, label: str) -> Figure:
-        period = self._overlay.checks.period(row.end, row.quarters) or Period(None, row.end)
+        books = self.statements.books if self.statements else self._overlay.filed_books
+        period = books.calendar.spanning(row.end, row.quarters, self.filing.known_at) or Period(None, row.end)
         return evidence.released_figure(self._overlay.filed_books.cik, self.filing, row, period, label)
 
     def _rows(self, kind: str) -> list[tuple[str, Released]]:
-        rows = self._overlay.rows
+        rows = sorted(self._overlay.rows)  # their stored order depends on what else the desk holds
         return [(row.metric.partition(":")[2], row) for row in rows if row.metric.startswith(f"{kind}:")]
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", "-").replace("gaap", "GAAP")
