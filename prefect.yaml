@@ -37,3 +37,23 @@ deployments:
     description: Sweep any names, as of any day, on request.
     entrypoint: tieout.flows.sweep.sweep
     work_pool: *pool
+
+  - name: before-the-open
+    description: Write the previews, results notes and follow-ups that are due, and send them.
+    entrypoint: tieout.flows.earnings.earnings
+    work_pool: *pool
+    schedules:
+      - cron: 45 8 * * 1-5
+        timezone: America/New_York
+    parameters:
+      deliver: true
+
+  - name: after-the-close
+    description: The same, for the companies that report after the close.
+    entrypoint: tieout.flows.earnings.earnings
+    work_pool: *pool
+    schedules:
+      - cron: 45 16 * * 1-5
+        timezone: America/New_York
+    parameters:
+      deliver: true

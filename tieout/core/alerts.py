@@ -38,6 +38,11 @@ class Alert(Struct, frozen=True):
     events: dict[str, Event] = {}
 
 
+def remark(text: str, **figures: Figure) -> Alert:
+    """A sentence for a note, which is no news in itself."""
+    return Alert("routine", Claim(text), figures)
+
+
 def news(alerts: Iterable[Alert]) -> list[Alert]:
     """The alerts worth a reader's time, weightiest first."""
     return sorted((alert for alert in alerts if WEIGHTS[alert.kind]), key=lambda alert: -WEIGHTS[alert.kind])

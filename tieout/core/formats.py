@@ -65,7 +65,7 @@ def period(span: Period | None) -> str:
 
 def in_a_sentence(label: str) -> str:
     """A label with its first letter lowered, unless it is an acronym."""
-    return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+    return label if any(map(str.isupper, label.partition(" ")[0][1:])) else label[:1].lower() + label[1:]
 
 
 def _symbol(currency: str) -> str:

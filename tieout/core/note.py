@@ -11,6 +11,7 @@ from tieout.core.clock import Instant
 from tieout.core.debate import Debate, Stance
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Value
+from tieout.core.schedule import Due
 from tieout.core.valuation import Grid
 from tieout.core.watchlist import Side, Skipped
 
@@ -75,11 +76,21 @@ class Outcome(Struct, frozen=True, kw_only=True):
     not_covered: bool = False  # a fund, say: no fault of the run
     has_note: bool = False
     pass_reason: str = ""
+    edition: str = ""  # the note's title, if it is a special one
     alerts: tuple[Alert, ...] = ()
     held: Side | None = None
     exposure: float = 0  # the position's size, on any scale that the whole watchlist shares
     figures: dict[str, Figure] = {}  # what the index shows: "confidence", and some dossier names
     dropped: int = 0
+
+
+class Reporter(Struct, frozen=True):
+    """A name that has given this season's results."""
+
+    ticker: str
+    day: date
+    stance: Stance | None
+    note: str  # its latest earnings note, from the reports folder; empty if it has none
 
 
 class Run(Struct, frozen=True, kw_only=True):
@@ -88,5 +99,7 @@ class Run(Struct, frozen=True, kw_only=True):
     analyst: str
     outcomes: tuple[Outcome, ...]
     health: tuple[str, ...] = ()
+    upcoming: tuple[Due, ...] = ()  # soonest first
+    reported: tuple[Reporter, ...] | None = None  # newest first; set on a season page alone
     spent: str = ""  # on models, in words
     skipped: tuple[Skipped, ...] = ()  # rows of the watchlist that are not covered

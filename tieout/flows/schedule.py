@@ -9,6 +9,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from datetime import time
 from hashlib import sha256
 from typing import Any
 from uuid import UUID
@@ -27,12 +28,14 @@ from tieout.core import clock
 from tieout.core.errors import TieoutError
 from tieout.core.settings import Settings
 from tieout.flows import desk_server, launch
+from tieout.flows.earnings import earnings
 from tieout.flows.nightly import nightly
 from tieout.flows.sweep import sweep
 from tieout.tasks import nights
 from tieout.warehouse.store.store import Store
 
 Say = Callable[[str], None]
+EARNINGS_AT = (time(8, 45), time(16, 45))  # most releases are out by then, before the open and after the close
 STOP_SECONDS = 4  # for a cancelled run to say so. Its threads would otherwise go on with their debates
 
 
@@ -77,8 +80,15 @@ async def _run(
     on_request = await runner.aadd_flow(
         sweep.with_options(on_running=[_end_with_scheduler]), name, entrypoint_type=EntrypointType.MODULE_PATH
     )
+    in_season = await runner.aadd_flow(
+        earnings.with_options(on_running=[_end_with_scheduler]),
+        name,
+        schedules=[Cron(nights.cron(hour), timezone=clock.NEW_YORK.key) for hour in EARNINGS_AT],
+        parameters={"deliver": True},
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
     async with get_client() as client:
-        await _close_abandoned(client, [deployment, on_request])
+        await _close_abandoned(client, [deployment, on_request, in_season])
         if catch_up:
             await client.create_flow_run_from_deployment(deployment, parameters=catch_up)
     signal.signal(signal.SIGINT, runner.handle_sigterm)

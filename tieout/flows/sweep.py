@@ -10,6 +10,7 @@ from tieout.core.settings import Settings
 from tieout.flows import cluster, morning, names
 from tieout.tasks import conclusion, cover, forecast, runs, selection
 from tieout.tasks.cover import Job
+from tieout.tasks.earnings import season
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.replies import StoredReplies
 
@@ -41,4 +42,5 @@ def sweep(
         job = Job(work, run, analyst, chosen.holdings, workers, always_argue=always_argue)
         results = names.cover_all(job, chosen.known, len(chosen.known))
         checks = names.check_quality(job, [subject for subject in chosen.known if results[subject.ticker].has_note])
-        return morning.announce(work, conclusion.conclude(job, chosen, results, checks), deliver=deliver)
+        summary = conclusion.conclude(job, chosen, results, checks, upcoming=season.this_week(work, chosen.known))
+        return morning.announce(work, summary, deliver=deliver)

@@ -10,7 +10,7 @@ from tieout.core.figure import Figure
 from tieout.core.note import Outcome, Run
 from tieout.core.records import public_receipts
 from tieout.reports import wording
-from tieout.reports.printed import Passage, Printed, passage, printed
+from tieout.reports.printed import Passage, Printed, day_text, passage, printed
 from tieout.reports.templating import render_page
 
 COLUMNS = {
@@ -74,6 +74,9 @@ def render_index(run: Run) -> str:
         "index.html",
         msgspec.json.encode(public_receipts(figures_of(run))),
         run=run,
+        is_season=run.reported is not None,
+        day=day_text,
+        href=lambda note: f"../{quote(note)}",
         as_of=wording.moment(run.as_of),
         byline=wording.argued_by(run.analyst),
         health=health_line(run),

@@ -56,6 +56,9 @@ def of(run: Run) -> Morning:
             failed[outcome.error].append(outcome.ticker)
     uncovered = [*(o.ticker for o in run.outcomes if o.not_covered), *(row.text for row in run.skipped)]
     remarks = [*run.health, *([f"Not covered: {', '.join(uncovered)}."] if uncovered else [])]
+    if run.upcoming and run.reported is None:
+        soon = (f"{due.ticker} {due.day:%a}{' (estimated)' * due.is_estimate}" for due in run.upcoming)
+        remarks.insert(0, f"Reports this week: {', '.join(soon)}.")
     if loud:
         headline = "1 name needs a look" if len(loud) == 1 else f"{len(loud):,} names need a look"
     else:

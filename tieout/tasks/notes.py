@@ -3,7 +3,10 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tieout.core import formats
+from tieout.core.dossier import Dossier
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.figure import Gap
 from tieout.core.note import Note
@@ -15,6 +18,11 @@ from tieout.warehouse.metrics.view import View
 from tieout.warehouse.store.calls import Recorded
 from tieout.warehouse.store.rows import Opinion
 
+OLD_PRICE = "At the price from before the results."
+PROVISIONAL = (
+    "The market has not closed since the results. "
+    "Price and valuation are from before them, and the stance is provisional."
+)
 FUND_INSTRUMENTS = ("ETF", "MUTUALFUND")
 FUND_CODES = ("6221", "6722", "6726")  # commodity trusts, open-end funds, closed-end funds and unit trusts
 FUND_NAME = re.compile(r"\b(ETF|FUND|TRUST)\b", re.IGNORECASE)
@@ -37,6 +45,8 @@ def draft(work: Workspace, brief: Brief) -> Note:
     view = opened.books.as_of(work.as_of)
     _check_covered(view)
     dossier = dossiers.build(view, work.settings.benchmark, work.settings.horizon, brief.opinions)
+    provisional = _is_before_results(view)
+    dossier = _priced_before_results(dossier) if provisional else dossier
     no_call = _why_no_call(brief.price_trouble, view)
     alerts = changes.since(view, dossier, brief.prior, brief.triggers)
     return Note(
@@ -47,8 +57,24 @@ def draft(work: Workspace, brief: Brief) -> Note:
         quarters=dossiers.quarters(view),
         grid=dossier.valuation and dcf.grid(dossier.valuation),
         alerts=tuple(alerts),
-        warnings=tuple(dict.fromkeys((*brief.warnings, *opened.warnings))),
+        warnings=tuple(dict.fromkeys((*opened.warnings, *[PROVISIONAL] * provisional, *brief.warnings))),
     )
+
+
+def _is_before_results(view: View) -> bool:
+    if not (price := view.value("price")):
+        return False
+    return any("2.02" in filing.items and filing.known_at > price.known_at for filing in view.filings())
+
+
+def _priced_before_results(dossier: Dossier) -> Dossier:
+    close = dossier.figures["price"].leaves[0]
+    marked = {
+        name: figure.noting(OLD_PRICE)
+        for name, figure in dossier.figures.items()
+        if close.id in {leaf.id for leaf in figure.leaves}
+    }
+    return replace(dossier, figures=dossier.figures | marked)
 
 
 def _check_covered(view: View) -> None:

@@ -25,6 +25,7 @@ def of(note: Note, previous: Debate | None, holding: Holding | None) -> Outcome:
         stance=call.stance if call else None,
         error=note.no_call or None,
         has_note=True,
+        edition=note.edition.title if note.edition else "",
         pass_reason=(call and call.pass_reason) or "",
         alerts=(*(_about_the_call(debate, previous, holding) if debate else ()), *note.alerts),
         held=holding.side if holding else None,
