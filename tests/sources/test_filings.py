@@ -40,7 +40,7 @@ def test_every_filing_is_stored_with_its_time_older_pages_included(market, serve
 
 def test_a_report_counts_from_the_second_it_was_accepted(market, open_desk):
     report = market.companies["GIZMOS"].reports[-1]
-    before, after = (figure(open_desk(clock.iso(report.accepted + s)), "GIZMOS", "revenue", "quarter") for s in (-1, 0))
+    before, after = (figure(open_desk(clock.iso(report.accepted + s)), "GIZMOS", "total_assets") for s in (-1, 0))
     assert before["period_end"] < after["period_end"] == str(report.report_date)
 
 
@@ -125,11 +125,11 @@ def test_lagging_companyfacts_are_asked_for_until_they_come(market, server, open
     server.today = report.filed
     lag(server, report.accession)
     work = open_desk(report.filed)
-    assert figure(work, "GIZMOS", "revenue")["period_end"] < str(report.report_date)
+    assert figure(work, "GIZMOS", "total_assets")["period_end"] < str(report.report_date)
     assert "not yet published" in work.warnings[0]
     behave(server)
     for _ in range(2):
-        assert figure(open_desk(report.filed), "GIZMOS", "revenue")["period_end"] == str(report.report_date)
+        assert figure(open_desk(report.filed), "GIZMOS", "total_assets")["period_end"] == str(report.report_date)
     assert asked(server, "companyfacts") == 1
 
 

@@ -146,9 +146,10 @@ def _lag_warnings(work: Workspace, books: Books) -> list[str]:
     reports, latest = _reports(work, books.filings), books.calendar.latest_report(work.as_of)
     if not reports or not latest or reports[-1].filed <= clock.day_of(latest[0]):
         return []
+    shown = "the earnings release's, or older" if books.as_of(work.as_of).preliminary else "older"
     return [
         f"The SEC has not yet published the figures of {books.ticker}'s {reports[-1].form} of "
-        f"{formats.day(reports[-1].filed)}, so the statements shown are older."
+        f"{formats.day(reports[-1].filed)}, so the statements shown are {shown}."
     ]
 
 

@@ -56,8 +56,8 @@ def _last_release(view: View) -> list[Mismatch]:
     release, quarter = view.release(), view.filed.statements.latest("quarter")
     if not release or not release.period or not quarter or not quarter.overlaps(Period(None, release.period.end)):
         return []
-    figures = filter(None, release.figures.values())
-    return against_release(view, (leaf for figure in figures for leaf in figure.leaves))
+    leaves = {leaf.id: leaf for figure in release.figures.values() if figure for leaf in figure.leaves}
+    return against_release(view, leaves.values())
 
 
 def _identities(view: View) -> Iterator[Mismatch | None]:
