@@ -50,6 +50,8 @@ class Edition(Struct, frozen=True):
     title: str
     remarks: dict[str, list[Alert]] = {}  # by heading; written by code, and printed as claims are
     sheets: Sequence[Sheet] = ()
+    back_sheets: Sequence[Sheet] = ()  # these two follow the argument
+    back_remarks: dict[str, list[Alert]] = {}
 
 
 class Note(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,8 @@ import msgspec
 
 from tieout.core import clock
 from tieout.core.figure import Gap
-from tieout.core.records import Record, row
+from tieout.core.records import Record, quotation_row, row
+from tieout.core.units import QUOTATION
 from tieout.reports.argument import Argument, Watch
 from tieout.reports.page import Page
 from tieout.reports.printed import Passage
@@ -20,6 +21,7 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
     ticker = dossier.ticker
     # The benchmark's return is the one figure on the page that belongs to another security.
     owners = {total.figure.id: owner for owner, total in page.returns}
+    shown = [*dossier.figures.items(), *((None, figure) for figure in page.unnamed)]
     document = {
         "format": FORMAT,
         "ticker": ticker,
@@ -33,13 +35,19 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "bear": argument and {"claims": _claims(argument.bear), "rebuttals": _claims(argument.rebuttals)},
         "dropped": argument.debate.dropped if argument else 0,
         "title": page.title,
-        "remarks": {heading: _claims(passages) for heading, passages in page.remarks.items()},
+        "remarks": {
+            heading: _claims(passages) for heading, passages in (page.front.remarks | page.back.remarks).items()
+        },
         "changes": _claims(page.changes),
         "warnings": note.warnings,
         "figures": [
-            *(row(ticker, figure) | {"name": name} for name, figure in dossier.figures.items()),
-            *(_dated(row(owners.get(figure.id, ticker), figure), dossier.as_of) for figure in page.unnamed),
+            row(ticker, figure) | {"name": name}
+            if name
+            else _dated(row(owners.get(figure.id, ticker), figure), dossier.as_of)
+            for name, figure in shown
+            if figure.unit != QUOTATION
         ],
+        "quotations": [quotation_row(figure) | {"name": name} for name, figure in shown if figure.unit == QUOTATION],
         "gaps": [
             *(row(ticker, gap) | {"name": name} for name, gap in dossier.gaps.items()),
             *(

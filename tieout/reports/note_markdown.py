@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from tieout.reports.argument import Argument
 from tieout.reports.markdown import captioned, caveats, claim, escape, figure, link, table
-from tieout.reports.page import Page
+from tieout.reports.page import Insert, Page
 from tieout.reports.printed import Passage, Printed
 from tieout.reports.sheets import PrintedSheet
 from tieout.reports.wording import DISCLAIMER
@@ -14,7 +14,7 @@ Blocks = Iterator[str]
 
 
 def as_markdown(page: Page) -> str:
-    parts = (_opening, _edition, _key_figures, _debate, _valuation, _figures, _problems, _sources, _closing)
+    parts = (_opening, _front, _key_figures, _debate, _valuation, _figures, _problems, _sources, _closing)
     return "\n\n".join(block for part in parts for block in part(page)) + "\n"
 
 
@@ -87,14 +87,19 @@ def _debate(page: Page) -> Blocks:
             yield from _claims(f"## {heading}", passages)
 
 
-def _edition(page: Page) -> Blocks:
-    yield from _sheets(page.sheets)
-    for heading, passages in page.remarks.items():
-        yield from _claims(f"## {escape(heading)}", passages)
+def _front(page: Page) -> Blocks:
+    return _insert(page.front)
 
 
 def _valuation(page: Page) -> Blocks:
-    return _sheets(page.valuation)
+    yield from _sheets(page.valuation)
+    yield from _insert(page.back)
+
+
+def _insert(insert: Insert) -> Blocks:
+    for heading, passages in insert.remarks.items():
+        yield from _claims(f"## {escape(heading)}", passages)
+    yield from _sheets(insert.sheets)
 
 
 def _sheets(sheets: Sequence[PrintedSheet]) -> Blocks:

@@ -1,12 +1,13 @@
 """What one note shows, decided once so that its HTML, Markdown and JSON cannot differ."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
+from tieout.core.alerts import Alert
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap, Value
-from tieout.core.note import Edition, Note, Quarter
+from tieout.core.note import Edition, Note, Quarter, Sheet
 from tieout.core.records import Record, public_receipts
 from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
@@ -35,6 +36,11 @@ class Results(Struct, frozen=True):
     remarks: str
 
 
+class Insert(Struct, frozen=True):
+    remarks: dict[str, list[Passage]]  # by heading
+    sheets: list[PrintedSheet]
+
+
 class Page(Struct, frozen=True, kw_only=True):
     note: Note
     as_of: str
@@ -47,8 +53,8 @@ class Page(Struct, frozen=True, kw_only=True):
     results_columns: list[str]
     results: list[Results]  # oldest first
     title: str
-    remarks: dict[str, list[Passage]]  # an edition's own, by heading
-    sheets: list[PrintedSheet]
+    front: Insert  # what a special edition puts before the figures
+    back: Insert  # and after the argument
     valuation: list[PrintedSheet]
     sections: dict[str, list[Printed]]
     mismatches: list[Mismatch]
@@ -69,18 +75,22 @@ def lay_out(note: Note) -> Page:
     results = [_results(quarter, columns) for quarter in note.quarters]
     valuation = [*map(printed_sheet, dcf_tables.sheets(note.debate, note.grid))]
     edition = note.edition or Edition("Research note")
-    remarks = {name: [passage(each.claim, each) for each in said] for name, said in edition.remarks.items() if said}
-    sheets = [*map(printed_sheet, edition.sheets)]
+    front, back = _insert(edition.remarks, edition.sheets), _insert(edition.back_remarks, edition.back_sheets)
     changes = [passage(alert.claim, alert) for alert in note.alerts if alert.kind != "first"]
     calibrated = printed(note.calibrated) if note.calibrated else None
     unnamed = _not_in(
         dossier,
         [
             *(argued.figures() if argued else ()),
-            *(item for said in (changes, *remarks.values()) for each in said for item in each.figures),
+            *(
+                item
+                for said in (changes, *front.remarks.values(), *back.remarks.values())
+                for each in said
+                for item in each.figures
+            ),
             *filter(None, [calibrated]),
             *(total for _, total in returns),
-            *(cell for sheet in (*sheets, *valuation) for cell in sheet.figures()),
+            *(cell for sheet in (*front.sheets, *back.sheets, *valuation) for cell in sheet.figures()),
             *(cell for row in results for cell in row.cells if isinstance(cell, Printed)),
         ],
     )
@@ -98,8 +108,8 @@ def lay_out(note: Note) -> Page:
         results_columns=columns,
         results=results,
         title=edition.title,
-        remarks=remarks,
-        sheets=sheets,
+        front=front,
+        back=back,
         valuation=valuation,
         sections=_sections(dossier, named),
         mismatches=[
@@ -113,6 +123,11 @@ def lay_out(note: Note) -> Page:
         unnamed=unnamed,
         receipts=receipts,
     )
+
+
+def _insert(remarks: Mapping[str, list[Alert]], sheets: Iterable[Sheet]) -> Insert:
+    said = {heading: [passage(each.claim, each) for each in alerts] for heading, alerts in remarks.items() if alerts}
+    return Insert(said, [*map(printed_sheet, sheets)])
 
 
 def _not_in(dossier: Dossier, shown: Iterable[Printed]) -> list[Figure]:

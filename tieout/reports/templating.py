@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tieout.core import units
 from tieout.reports import wording
 from tieout.reports.printed import Link, Printed
 
@@ -36,6 +37,8 @@ def _figure(item: Printed, focusable: bool = True) -> Markup:
     A filter and not a macro, because a note calls it hundreds of times.
     """
     attributes = f'data-receipt="{item.figure.id}" role="button" tabindex="{0 if focusable else -1}"'
+    if item.figure.unit == units.QUOTATION:
+        attributes += ' class="quotation"'
     return Markup(f"<span {attributes}>{escape(item.text)}</span>")
 
 

@@ -24,9 +24,9 @@ def extend(work: Workspace, subject: Subject, note: Note) -> Note:
     missing = [remark(f"Revenue by segment: {parts.reason}.")] if isinstance(parts, Gap) else []
     if not view.books.around.peers():
         missing.append(remark(f"Peers: list them under [tickers.{subject.ticker}] in config.toml."))
-    found = [] if isinstance(parts, Gap) else parts
-    sheets = [*_statements(view), *map(_segments, found), *_peers(view)]
-    edition = Edition("Initiation", {"The business": additions.quoted(reading.business), "Not shown": missing}, sheets)
+    found = [] if isinstance(parts, Gap) else [each for each in parts if each.total.period == parts[0].total.period]
+    remarks = {"The business": additions.quoted(reading.business), "Not shown": missing}
+    edition = Edition("Initiation", remarks, [*map(_segments, found)], [*_peers(view), *_statements(view)])
     largest = sorted(found[0].parts, key=lambda part: -part.value)[:SEGMENTS_ARGUED] if found else []
     argued: dict[str, Value] = {f"segment.{number}": part for number, part in enumerate(largest, 1)}
     argued |= {f"business.{number}": quote for number, quote in enumerate(reading.business[:BUSINESS_ARGUED], 1)}

@@ -38,7 +38,7 @@ def extended(
     alerts = (*reading.alerts, *note.alerts)
     if argue and note.debate:
         note, alerts = replace(note, debate=None), (*alerts, remark(f"Argued again for this {edition.title.lower()}."))
-    edition = replace(edition, remarks=edition.remarks | _changes(reading))
+    edition = replace(edition, back_remarks=edition.back_remarks | _changes(reading))
     return replace(note, dossier=dossier, edition=edition, alerts=alerts, warnings=(*note.warnings, *reading.problems))
 
 

@@ -78,7 +78,10 @@ def _review(work: Workspace, view: View, note: Note, owed: Owed, last: Debate | 
         argued |= _from_the_release(work, view, release, sheets, remarks)
     remarks["Did the thesis hold?"] = list(_flip(view, last, "held"))
     reading = filing_text.reading(work, view) if owed.kind == "follow-up" else None
-    edition = Edition(TITLES[owed.kind], remarks, sheets)
+    words = {
+        "Special items, non-GAAP results and guidance, as worded": additions.quoted(release.quotes if release else [])
+    }
+    edition = Edition(TITLES[owed.kind], remarks, sheets, back_remarks=words)
     return additions.extended(note, edition, "earnings-review", {"These results": argued}, argue=True, reading=reading)
 
 
@@ -94,7 +97,6 @@ def _from_the_release(
     move = reactions.reaction(work, view, release.filing)
     said = remark("Against the benchmark, {{move}}.", move=move) if move else remark(f"Not known: {move.reason}.")
     remarks["The price reaction"] = [said]
-    remarks["In the company's words: special items, non-GAAP results and guidance"] = additions.quoted(release.quotes)
     quotes = {f"release.{number}": quote for number, quote in enumerate(release.quotes[:QUOTES_ARGUED], 1)}
     lines = {
         f"{name}.quarter": release.figures[name] for name in ("operating_income", "non_operating_income", "net_income")

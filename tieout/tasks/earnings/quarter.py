@@ -19,6 +19,7 @@ ROWS = (
 )
 SAME_QUARTER_DAYS = 10
 BASES = {"gaap": "GAAP", "non_gaap": "non-GAAP", "non-gaap": "non-GAAP"}
+ANOTHER_PERIOD = 2.5
 BOUNDS = ("low", "mid", "high", "tolerance")
 
 
@@ -124,6 +125,11 @@ def surprises(actual: dict[str, Value], estimates: dict[str, Figure]) -> tuple[d
     figures, said = {}, []
     for metric, result in actual.items():
         if result and (estimate := estimates.get(metric)) and (gap := result - estimate):
+            # A year ends on the same day as its last quarter, so an estimate for the one can pass for the other's.
+            if abs(estimate.value) > ANOTHER_PERIOD * abs(result.value) and result.value * estimate.value > 0:
+                text = "Your estimate of {{estimate}} looks like a full year's, so {{result}} is not judged against it."
+                said.append(remark(text, estimate=estimate, result=result))
+                continue
             name = f"surprise.{metric}"
             figures[name] = gap = gap.named(f"{result.label} less the estimate", metric=name)
             verb = "beat" if gap.value > 0 else "missed" if gap.value < 0 else "met"
