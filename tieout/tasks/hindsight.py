@@ -19,7 +19,7 @@ def with_sectors(work: Workspace, made: pd.DataFrame) -> pd.DataFrame:
     ciks |= made.dropna(subset="cik").groupby("ticker")["cik"].last().to_dict()  # type: ignore[arg-type]
     stored = {ticker: rows.company(work.store, int(ciks[ticker])) for ticker in tickers if ticker in ciks}
     found = {ticker: sectors.of(company.sic) for ticker, company in stored.items() if company}
-    return made.assign(sector=made["ticker"].map(found).fillna(sectors.UNKNOWN).astype(str))
+    return made.assign(sector=made["ticker"].map(dict.fromkeys(tickers, sectors.UNKNOWN) | found))
 
 
 def restated(work: Workspace, made: pd.DataFrame) -> "pd.Series[bool]":
