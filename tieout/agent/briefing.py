@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tieout.agent import quoting
 from tieout.core import clock, formats
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure
 
 LONGEST_REMARK = 160
 MOST_CHANGES = 5
+QUOTATIONS = 4_000  # characters, where the budget has room for them
 
 
-def briefing(dossier: Dossier) -> str:
-    return "\n".join(_lines(dossier))
+def briefing(dossier: Dossier, quotations: int = QUOTATIONS) -> str:
+    return "\n".join(filter(None, (*_lines(dossier), quoting.fenced(dossier.figures, quotations))))
 
 
 def previous_call(dossier: Dossier) -> str:
@@ -58,10 +60,11 @@ def _lines(dossier: Dossier) -> Iterator[str]:
 def _figures(dossier: Dossier) -> Iterator[str]:
     placed = {name for names in dossier.sections.values() for name in names}
     others = [name for name in dossier.figures if name not in placed]
+    quoted = quoting.texts(dossier.figures)
     # Derived figures inherit their inputs' notes, so each note is spelled out only once.
     notes: dict[str, int] = {}
     for heading, names in (*dossier.sections.items(), ("Other figures", others)):
-        held = [name for name in names if name in dossier.figures]
+        held = [name for name in names if name in dossier.figures and name not in quoted]
         if held:
             yield f"\n## {heading}"
         for name in held:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from tieout.agent import quoting
 from tieout.agent.directions import contradicts
 from tieout.agent.names import FIGURE, NAME, company_pattern
 from tieout.agent.quantities import alters_a_figure, holds_quantity
@@ -14,11 +15,20 @@ from tieout.core.debate import REFERENCE, Claim
 from tieout.core.dossier import Dossier
 
 LONGEST_SENTENCE = 800  # it bounds the work on each sentence, so the gate is linear in its input
+OWN_QUOTATION = "own quotation"
 
 MARKUP = re.compile(r"<[A-Za-z/!?]|&#|&[a-z]{2,8}\d{0,2};|\]\(|\]\[|!\[|\\|~~")
 LINK = re.compile(
     r"://|@|\bwww\b|\b(?:https?|mailto|javascript|tel):|[a-z0-9]\.[a-z]{2}"
     r"|[\[(] ?(?:\.|dot|at) ?[\])]|(?<!\bthe)(?<!\ba) (?:dot |\. ?)(?:com|org|net|io|gov|ai|co)\b",
+    re.IGNORECASE,
+)
+
+# "Beat" and "missed" compare with an estimate, and the desk has one only if the dossier gives the surprise.
+VERDICT_ON_RESULTS = re.compile(
+    r"\b(?:beat|beating|missed|topped|exceeded|surpassed|fell short of|came in (?:above|below|ahead of))\b[\w' -]{0,24}"
+    r"\b(?:consensus|estimates?|expectations|forecasts|street)\b"
+    r"|\b(?:the|this) (?:earnings|eps|revenue|sales) (?:beat|miss)\b",
     re.IGNORECASE,
 )
 
@@ -38,9 +48,15 @@ class Gate:
     def __init__(self, dossier: Dossier) -> None:
         self._dossier = dossier
         self._year = clock.day_of(dossier.as_of).year
+        self._quoted = quoting.texts(dossier.figures)
+        self._quoted_runs = quoting.runs(self._quoted.values())
 
     def check(self, text: str) -> Gated:
-        judged = [(sentence, self._fault(sentence)) for sentence in sentences(text)]
+        split = sentences(text)
+        typed = quoting.typed_quotes(split)
+        judged = [
+            (each, self._fault(each) or (OWN_QUOTATION if at in typed else None)) for at, each in enumerate(split)
+        ]
         kept = " ".join(sentence for sentence, fault in judged if not fault)
         dropped = tuple((sentence[:LONGEST_SENTENCE], fault) for sentence, fault in judged if fault)
         return Gated(Claim(kept) if any(map(str.isalpha, kept)) else None, dropped)
@@ -63,6 +79,13 @@ class Gate:
         # Few sentences need the desk's own names taken out, so that pattern is built only on a fault.
         if self._invention(prose) and (fault := self._invention(self._supplied.sub(NAME, prose))):
             return fault
+        if self._quoted:
+            if not self._quoted_runs.isdisjoint(quoting.runs([sentence])):
+                return OWN_QUOTATION
+            # A quotation is only words: it has no direction, and hides none of the figures on either side of it.
+            plain = REFERENCE.sub(lambda cited: NAME if cited[1] in self._quoted else cited[0], plain)
+        if VERDICT_ON_RESULTS.search(prose) and not any(name.startswith("surprise.") for name in names):
+            return "no estimate"
         if alters_a_figure(plain, figures):
             return "altered figure"
         return "wrong direction" if contradicts(plain, figures) else None

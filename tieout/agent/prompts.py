@@ -4,8 +4,8 @@ import json
 
 from msgspec import Struct
 
-from tieout.agent import drafts
-from tieout.agent.briefing import briefing, previous_call, reference
+from tieout.agent import drafts, quoting
+from tieout.agent.briefing import QUOTATIONS, briefing, previous_call, reference
 from tieout.agent.ruling import watchable
 from tieout.agent.sentences import sentences
 from tieout.core import formats
@@ -82,13 +82,17 @@ class Prompts:
 
     def __init__(self, playbook: str, dossier: Dossier) -> None:
         names = watchable(dossier)
-        self._prefix = (f"{playbook}\n\n{HOUSE_RULES}", briefing(dossier))
+        stable, unquoted = f"{playbook}\n\n{HOUSE_RULES}", briefing(dossier, quotations=0)
         self._case, self._verdict = drafts.case_schema(), drafts.verdict_schema(names)
         today = ", ".join(f"{name} {_in_full(dossier.figures[name].value)}" for name in names)
         self._reconciler = f"{previous_call(dossier)}{RECONCILER}\n{today or 'Nothing can be watched.'}"
         self._dcf = _ranges(dossier)
         schemas = json.dumps([self._case, self._case, self._verdict])
-        fixed = sum(map(len, (*self._prefix * 3, BULL, BEAR, self._dcf * 2, self._reconciler, schemas)))
+        fixed = sum(map(len, (stable * 3, unquoted * 3, BULL, BEAR, self._dcf * 2, self._reconciler, schemas)))
+        # Quotations are sent three times, and get only what the cases can spare.
+        room = min((BUDGET - ENVELOPE - fixed - 4 * USUAL_CLAIMS) // 3, QUOTATIONS)
+        self._prefix = (stable, briefing(dossier, room) if quoting.texts(dossier.figures) else unquoted)
+        fixed += 3 * (len(self._prefix[1]) - len(unquoted))
         # The bull's claims are sent twice; the bear's rebuttals and claims once each.
         self._share = max((BUDGET - ENVELOPE - fixed) // 4, LEAST_SHARE)
 

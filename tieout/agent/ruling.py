@@ -64,7 +64,8 @@ def confidence_of(verdict: Verdict, dossier: Dossier, by: str) -> Figure:
 
 
 def watchable(dossier: Dossier) -> list[str]:
-    return [name for name in dossier.watchable if name in dossier.figures]
+    figures = dossier.figures
+    return [name for name in dossier.watchable if name in figures and figures[name].unit != units.QUOTATION]
 
 
 def usable_flip(draft: FlipDraft, dossier: Dossier, by: str) -> Flip | None:

@@ -23,7 +23,9 @@ def escape(text: str) -> str:
 
 
 def figure(item: Printed) -> str:
-    return f"[{item.text}][r:{item.figure.id}]"
+    # Brackets as entities, so that none is left inside the link.
+    text = escape(item.text).replace("\\[", "&#91;").replace("\\]", "&#93;") if item.is_quotation else item.text
+    return f"[{text}][r:{item.figure.id}]"
 
 
 def link(item: Link) -> str:
@@ -45,7 +47,12 @@ def claim(passage: Passage) -> str:
         for part in passage.parts
     )
     mark = " *(Opinion: cites nothing.)*" if passage.is_opinion else ""
-    return "\n".join([f"- {text.strip()}{mark}", *(f"  - {captioned(item)}" for item in passage.figures)])
+    return "\n".join([f"- {text.strip()}{mark}", *(f"  - {_cited(item)}" for item in passage.figures)])
+
+
+def _cited(item: Printed) -> str:
+    """A quotation is too long to say twice."""
+    return f"Quoted: {escape(item.caption)}{caveats(item)}" if item.is_quotation else captioned(item)
 
 
 def table(head: Sequence[str], alignment: str, rows: Iterable[Sequence[str]]) -> str:

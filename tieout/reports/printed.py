@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from tieout.core import formats
+from tieout.core import formats, units
 from tieout.core.alerts import Alert
 from tieout.core.debate import REFERENCE, Claim, Debate
 from tieout.core.dossier import Event
@@ -28,6 +28,10 @@ class Printed(Struct, frozen=True):
     def caption(self) -> str:
         return f"{self.label}, {self.period}" if self.period else self.label
 
+    @property
+    def is_quotation(self) -> bool:
+        return self.figure.unit == units.QUOTATION
+
 
 class Link(Struct, frozen=True):
     text: str
@@ -40,10 +44,7 @@ class Passage(Struct, frozen=True):
     parts: tuple[str | Printed | Link, ...]
     figures: tuple[Printed, ...]
     events: tuple[Link, ...]
-
-    @property
-    def is_opinion(self) -> bool:
-        return not (self.figures or self.events)
+    is_opinion: bool  # an analyst's claim that cites nothing; the desk's own remarks are never opinion
 
     @property
     def text(self) -> str:
@@ -77,4 +78,5 @@ def passage(claim: Claim, evidence: Debate | Alert) -> Passage:
         parts=tuple(cited[piece] if place % 2 else piece for place, piece in pieces if piece),
         figures=tuple(item for item in cited.values() if isinstance(item, Printed)),
         events=tuple(item for item in cited.values() if isinstance(item, Link)),
+        is_opinion=not cited and isinstance(evidence, Debate),
     )

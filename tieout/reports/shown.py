@@ -1,6 +1,7 @@
 """Read the figures back out of a finished report, so that they can be checked against their receipts."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 
 import msgspec
@@ -10,6 +11,7 @@ from tieout.core.records import Record
 
 # Brackets in any other text are escaped, so "][" appears only in a figure.
 MARKDOWN_FIGURE = re.compile(r"\[([^\[\]]*)\]\[r:([^\[\]]*)\]")
+MARKDOWN_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&(?:lt|gt|amp|#91|#93);")
 
 
 class _Reader(HTMLParser):
@@ -49,7 +51,11 @@ def in_html(text: str) -> list[tuple[str, str]]:
 
 def in_markdown(text: str) -> list[tuple[str, str]]:
     """Each figure's receipt id and printed text, in page order, repeats included."""
-    return [(receipt, shown) for shown, receipt in MARKDOWN_FIGURE.findall(text)]
+    return [(receipt, _unescaped(shown)) for shown, receipt in MARKDOWN_FIGURE.findall(text)]
+
+
+def _unescaped(markdown: str) -> str:
+    return MARKDOWN_ESCAPE.sub(lambda found: found[1] or unescape(found[0]), markdown)
 
 
 def embedded_receipts(html: str) -> dict[str, Record]:

@@ -6,6 +6,7 @@ from tieout.core import formats
 from tieout.core.errors import NoData
 from tieout.core.figure import Figure, quotation
 from tieout.core.receipt import Quoted
+from tieout.tasks import acceptances
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.documents import passages
 from tieout.warehouse.documents.passages import Sections
@@ -44,7 +45,7 @@ class Shelf:
 
         def fetch() -> None:
             with suppress(NoData):  # the note says so, and the run is none the less healthy
-                passages.update(work.feed, self.cik, filing)
+                passages.update(work.feed, self.cik, acceptances.as_indexed(work, self.cik, filing))
 
         work.attempt(f"The {filing.form} {filing.accession}", fetch)
         if passages.is_read(work.feed, self.cik, filing):

@@ -28,7 +28,8 @@ LONGEST_CHANGE = 600
 MOST_CHANGES = 6  # under one heading
 OPENING = 900  # characters of the business section
 # Against a passage that is new, in the choice of what the analysts read.
-REMOVED_WEIGHT, REWORDED_WEIGHT, MDNA_WEIGHT = 0.6, 0.8, 0.8
+REMOVED_WEIGHT, REWORDED_WEIGHT, MDNA_WEIGHT = 0.45, 0.8, 0.8
+LEAST_WEIGHT = 0.6  # below this, a change is one of style
 SHORTEST_SECTION = 1500  # characters; less than this may only say where the section is
 NEARLY_ALL = 0.8
 UNCHANGED = re.compile(r"\b(?:no|not been any|not) material(?:ly)? (?:changes?|changed|updates?)\b", re.IGNORECASE)
@@ -106,8 +107,11 @@ def _compared(shelf: Shelf, section: str) -> Compared | None:
         return None
     # A 10-K has much that no 10-Q has, such as its accounting estimates. That is new only if the last 10-K lacks it.
     follows_a_quarter = latest.form in ANNUAL and earlier[-1].form not in ANNUAL and annuals
-    familiar = (shelf.sections(annuals[-1]) or {}).get(section, ()) if follows_a_quarter else ()
+    familiar = _section(shelf, annuals[-1], section) if follows_a_quarter else []
     changes = compare(_substance(old), _substance(new), familiar)
+    if follows_a_quarter and not familiar:
+        shelf.problems.append(f"Without the {named(annuals[-1])}, additions to {IN_A_LABEL[section]} are not shown.")
+        changes = changes._replace(added=[])
     restates_all = section == RISK_FACTORS and not says_unchanged and _length(new) >= NEARLY_ALL * _length(old)
     if is_update and not restates_all:  # what a 10-Q does not repeat from the 10-K still stands
         changes = changes._replace(removed=[])
@@ -117,7 +121,8 @@ def _compared(shelf: Shelf, section: str) -> Compared | None:
 def _section(shelf: Shelf, report: Filing, section: str) -> list[Sentence]:
     if (sections := shelf.sections(report)) is None:
         return []
-    found = sections.get(section, [])
+    # A headline among the risk factors states a risk. Elsewhere, one with no full stop is only a title.
+    found = [s for s in sections.get(section, ()) if section == RISK_FACTORS or not s.heading or s.text.endswith(".")]
     if section == RISK_FACTORS and report.form not in ANNUAL and (found or MDNA in sections):
         return found  # a 10-Q may leave the item out
     if not found or _only_points_elsewhere(found):
@@ -152,7 +157,7 @@ def _business(shelf: Shelf) -> list[Figure]:
     found: list[Figure] = []
     room = OPENING
     for sentence in _substance(_section(shelf, annuals[-1], BUSINESS)) if annuals else ():
-        if sentence.is_whole and sentence.text.endswith(".") and not DEFINES_TERMS.search(sentence.text):
+        if sentence.is_whole and not DEFINES_TERMS.search(sentence.text):
             if found and len(sentence.text) > room:
                 break
             found.append(shelf.quote("The business", annuals[-1], sentence))
@@ -189,7 +194,7 @@ def _most_telling(shelf: Shelf, alerts: Sequence[Alert], compared: Sequence[Comp
         if _shown(change).is_whole and len(_shown(change).text) <= LONGEST_QUOTATION
     ]
     paragraphs = set()
-    for _, each, change in sorted(weighed, key=lambda item: -item[0]):
+    for _, each, change in sorted((item for item in weighed if item[0] >= LEAST_WEIGHT), key=lambda item: -item[0]):
         if (place := ((each.new if change.new else each.old).accession, _shown(change).paragraph)) not in paragraphs:
             paragraphs.add(place)
             yield _quoted(shelf, each, change)[-1]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tieout.core import clock, formats
+from tieout.core import clock, formats, units
 from tieout.core.alerts import Alert
-from tieout.core.debate import Debate
+from tieout.core.debate import Claim, Debate
 from tieout.core.dossier import Prior
 
 
@@ -16,8 +16,17 @@ def for_reconciler(previous: Debate | None, alerts: Sequence[Alert], analyst: st
     words = [f"{call.stance} ({call.pass_reason})." if call.pass_reason else f"{call.stance}."]
     if call.confidence:
         words.append(f"Confidence {formats.show(call.confidence)}.")
-    words += (claim.spelled(previous.figures, previous.events) for claim in call.thesis[:1])
+    words += (_unquoted(claim, previous) for claim in call.thesis[:1])
     if flip := call.flip:
         words.append(f"Flip: {flip.name} {flip.direction} {formats.show(flip.threshold)}, on that day's share basis.")
-    changes = tuple(alert.claim.spelled(alert.figures, alert.events) for alert in alerts)
+    changes = tuple(_unquoted(alert.claim, alert) for alert in alerts)
     return Prior(clock.day_of(previous.as_of), " ".join(words), changes)
+
+
+def _unquoted(claim: Claim, evidence: Debate | Alert) -> str:
+    """A filing's words reach a model only inside the dossier's fence."""
+    text = claim.text
+    for name, figure in evidence.figures.items():
+        if figure.unit == units.QUOTATION:
+            text = text.replace(f"{{{{{name}}}}}", f"(a passage: {figure.label})")
+    return Claim(text).spelled(evidence.figures, evidence.events)

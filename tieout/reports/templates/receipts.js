@@ -32,7 +32,7 @@
 
   function facts(record) {
     const rows = [
-      ["Exact value", exact(record)],
+      ["Exact value", record.kind !== "quoted" && exact(record)],
       ["Period", period(record)],
       ["Source", record.source],
       ["Subject", record.subject],
@@ -78,7 +78,7 @@
   }
 
   function evidence(record) {
-    const what = record.accession ? "the filing" : "the source";
+    const what = record.kind === "quoted" ? "the document" : record.accession ? "the filing" : "the source";
     return [
       record.text && element("blockquote", {}, record.text),
       linkable(record) && link(record, `Open ${what} on ${host(record)}`, "source-link"),
@@ -97,7 +97,7 @@
     const blocks = [
       element("span", { className: "tag" }, record.kind),
       heading,
-      element("p", { className: "receipt-value" }, printed.get(record.id) ?? brief(record)),
+      record.kind !== "quoted" && element("p", { className: "receipt-value" }, printed.get(record.id) ?? brief(record)),
       facts(record),
       ...(record.inputs ? derivation(record, trail) : evidence(record)),
     ];

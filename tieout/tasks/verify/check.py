@@ -14,14 +14,16 @@ from tieout.core.errors import BadInput, TieoutError
 from tieout.core.figure import Figure
 from tieout.core.receipt import Quoted, Reported
 from tieout.core.records import Record
-from tieout.tasks.verify import formulas, layout, printed, reading
+from tieout.tasks.verify import formulas, layout, printed, quoted, reading
 from tieout.tasks.verify.formulas import Receipts, exactly
 from tieout.tasks.verify.originals import SOURCES, Original, Source
 from tieout.tasks.verify.printed import Finding
 from tieout.tasks.verify.reading import Report
+from tieout.warehouse.documents import form4
 from tieout.warehouse.store import receipts as kept
 from tieout.warehouse.store.store import Store
 
+READERS = SOURCES | {form4.SOURCE: quoted.Dealt}
 SUBJECT = re.compile(r"[\w-]{1,40}", re.ASCII)  # it names a file in the warehouse
 # An undated value is known from its fetch, and a live run fetches after its own as-of instant.
 LONGEST_RUN = DAY // 2
@@ -69,7 +71,7 @@ def verify(store: Store, files: list[Path]) -> Verdict:
 
 
 class _Check:
-    """Only reported figures outlive their file, and only one subject's bodies are open at a time."""
+    """Only reported figures and quotations outlive their file, and only one subject's bodies are open at a time."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -79,6 +81,7 @@ class _Check:
         self.bodies: set[str] = set()
         self.unrecorded: list[str] = []
         self._reported: dict[tuple[str, str], dict[Figure, list[Place]]] = defaultdict(lambda: defaultdict(list))
+        self._quoted: dict[tuple[str, str], list[tuple[Figure, Place]]] = defaultdict(list)
         self._on_prices: dict[Figure, list[Place]] = defaultdict(list)
         self._windows: dict[str, object] = {}
 
@@ -104,9 +107,9 @@ class _Check:
             (name, subject), figures = self._reported.popitem()
             wanted = [figure.receipt for figure in figures if isinstance(figure.receipt, Reported)]
             try:
-                if name not in SOURCES or not SUBJECT.fullmatch(subject):
+                if name not in READERS or not SUBJECT.fullmatch(subject):
                     raise ValueError(name)
-                source = SOURCES[name](self.store, subject, self._load, wanted)
+                source = READERS[name](self.store, subject, self._load, wanted)
             except (TieoutError, ValueError) as error:
                 unknown = f"The desk has no source {name[:20]!r} with a subject {subject[:20]!r}."
                 for figure, places in figures.items():
@@ -117,6 +120,10 @@ class _Check:
             for figure, places in figures.items():
                 for place in places:
                     self._blame([place], figure.id, figure.label, self._untraced(source, figure, place))
+        for (url, accession), passages in self._quoted.items():
+            document = quoted.Document(self.store, url, accession, self._load)
+            for figure, place in passages:
+                self._blame([place], figure.id, figure.label, document.misquoted(figure, place.as_of, place.own_dates))
         for figure, places in self._on_prices.items():
             # A run of prices that could not be found has been blamed already.
             if all(leaf.id in self._windows for leaf in figure.leaves if getattr(leaf.receipt, "digest", "")):
@@ -127,7 +134,7 @@ class _Check:
         if isinstance(receipt, Reported):
             self._reported[receipt.source, receipt.subject][figure].append(place)
         elif isinstance(receipt, Quoted):
-            self._blame([place], figure.id, figure.label, "The desk keeps no text to check this quotation against.")
+            self._quoted[receipt.url, receipt.accession].append((figure, place))
         else:
             if formulas.needs_prices(figure):
                 self._on_prices[figure].append(place)

@@ -29,6 +29,10 @@ class Common(msgspec.Struct):
     subject: str = ""
     low: float = 0
     high: float = 0
+    url: str = ""
+    accession: str = ""
+    offset: int = 0
+    text: str = ""
 
 
 class Receipts:

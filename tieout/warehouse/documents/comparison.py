@@ -22,14 +22,19 @@ SMALL_WORDS = frozenset(
     is are was were be been being also other any all both each company including well into same during""".split()  # noqa: SIM905
 )
 # A risk that has begun to happen, and the words of a filing's bad news.
-HAPPENED = re.compile(r"\b(?:has|have) (?:recently |already )?(?:been )?\w+(?:ed|un)\b|\b(?:announced|recently)\b")
+HAPPENED = re.compile(
+    r"\b(?:has|have) (?:recently |already )?(?:been )?\w+(?:ed|un)\b|\brecently\b"
+    rf"|\b(?:[Ii]n|[Oo]n) (?:(?:{MONTH}) (?:\d+, )?|the \w+ quarter of (?:fiscal )?(?:year )?)20\d\d,"
+)
 GRAVE = re.compile(
     r"\b(?:investigat|subpoena|lawsuit|antitrust|fined|injunction|court|violat|tariff|sanction|export"
     r"|impairment|write-?(?:down|off)|restructur|restat|material weakness|default|covenant|recall"
     r"|breach|shortage|charge)",
     re.IGNORECASE,
 )
-LEANS_ON_ANOTHER = re.compile(r"(?:This|These|Those|Such|It|They|For example|As a result|Any such|See|Refer)\b")
+# A sentence that means little without the one before it.
+LEANS = re.compile(r"(?:It|They|As a result|In response|See|Refer)\b|(?:\w+ ){0,4}(?i:this|these|those|such(?! as))\b")
+ROUTINE = re.compile(r"\b(?:ASU|FASB|early adoption|website)\b")
 SAME_SENTENCE = 0.5  # the share of their words that two sentences must have in common
 SAID_ELSEWHERE = 0.6  # the share of its phrases that marks a sentence as split off, merged or moved
 COMMONEST = 40  # a word in more sentences than this is no clue to a match, which keeps the search linear
@@ -122,6 +127,7 @@ def _weighed(novelty: float, sentence: Sentence, earlier: str = "") -> float:
     """The root keeps a long list of new nouns from outweighing a short piece of news."""
     text, weight = sentence.words, float(novelty**0.5)
     weight *= 1.5 if sentence.heading and text.endswith(".") else 1
-    weight *= 1.4 if HAPPENED.search(text) and not HAPPENED.search(earlier) else 1
+    weight *= 1.5 if HAPPENED.search(text) and not HAPPENED.search(earlier) else 1
     weight *= 1.5 if GRAVE.search(text) and not GRAVE.search(earlier) else 1
-    return weight * (0.6 if LEANS_ON_ANOTHER.match(text) else 1)
+    weight *= 0.2 if ROUTINE.search(text) else 1
+    return weight * (0.75 if LEANS.match(text) else 1)

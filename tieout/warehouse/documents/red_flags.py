@@ -8,26 +8,27 @@ from tieout.warehouse.documents.prose import Sentence
 HYPOTHETICAL = re.compile(
     r"\b(?:if|unless|whether|should|could|would|might|may(?! \d)|in the event|in the case of|in the future)\b", re.I
 )
-DOUBT = re.compile(r"\b(?:substantial|significant) doubt\b.{0,160}?\bgoing concern\b", re.IGNORECASE)
-# What follows "going concern" is often a consequence: "..., which may hinder our financing".
+DOUBT = re.compile(r"\b(?:substantial|significant) doubt\b", re.IGNORECASE)
+GOING_CONCERN = re.compile(r"\bgoing.concern\b", re.IGNORECASE)
 DOUBT_DENIED = re.compile(
-    r"\b(?:no|not|never|nor) (?:\w+ ){0,8}(?:substantial|significant) doubt|\bno longer\b|\bpreviously\b"
+    r"\b(?:no|not|never|nor) (?:\w+ ){0,8}(?:substantial|significant) doubt|\bpreviously\b"
     r"|\bdoubt (?:\w+ )?(?:does|did) not exist|\b(?:ASU|ASC|FASB)\b.*\b(?:requires?|defines?|guidance)\b"
     r"|\bdoubt\b.*\bexists when\b|\b(?:raised|existed)\b.*\b(?:prior year|last year)\b",
     re.IGNORECASE,
 )
-DOUBT_LIFTED = re.compile(r"\b(?:alleviat|mitigat|resolv|eliminat)\w+", re.IGNORECASE)
 NOT_LIFTED = re.compile(
     r"\b(?:not|no assurance|cannot|unable|to|intended)\b(?: \w+){0,8} (?:alleviat|mitigat|resolv|eliminat)", re.I
 )
-LIFTED_FOR_GOOD = re.compile(
-    r"\b(?:(?:has|have) been|is|was) alleviated\b|\balleviate[sd]\b|\bplans alleviate\b|\bno longer\b", re.IGNORECASE
+LIFTED = re.compile(
+    r"\b(?:(?:has|have) been|is|was) alleviated\b|\balleviate[sd]\b|\bplans alleviate\b"
+    r"|\bno longer (?:exist|rais|subst|any)",
+    re.IGNORECASE,
 )
 LEAVES = re.compile(
     r"\b(?:resign(?:s|ed|ing)?|retir(?:e|es|ed|ing)|step(?:s|ped|ping)? (?:down|aside)|depart(?:s|ed|ing)?"
     r"|(?:tendered|submitted|announced|accepted|notice of|notified .{0,80} of) (?:\S+ ){1,4}"
     r"(?:resignation|retirement|departure)(?! (?:plan|benefit|savings))"
-    r"|(?:will|to|would) (?:be )?leav(?:e|ing)|left the company"
+    r"|(?:will|to|would|is) (?:be )?leav(?:e|ing)|left the company"
     r"|not (?:to )?(?:stand|seek|be standing)(?: for)? re-?elec\w+"
     r"|(?:was|been|be) (?:removed|dismissed)|terminated (?:the employment|\S+ \S+ (?:as|employment))"
     r"|employment (?:\S+ ){0,8}(?:was terminated|has been terminated|terminated|ended|will end)"
@@ -49,13 +50,13 @@ def going_concern(sentences: Iterable[Sentence]) -> list[Sentence]:
     """Statements of substantial doubt. There are none if the report also says that the doubt is lifted."""
     stated = []
     for sentence in sentences:
-        if not (found := DOUBT.search(text := sentence.words)) or HYPOTHETICAL.search(text, 0, found.start() + 20):
+        # What follows the doubt is often its consequence: "..., which may hinder our financing".
+        if not (found := DOUBT.search(text := sentence.words)) or HYPOTHETICAL.search(text, 0, found.end()):
             continue
-        lifted = DOUBT_LIFTED.search(text) and not NOT_LIFTED.search(text)
-        denied = DOUBT_DENIED.search(text) and not NOT_LIFTED.search(text)
-        if (lifted or denied) and LIFTED_FOR_GOOD.search(text):
+        stands = NOT_LIFTED.search(text)
+        if LIFTED.search(text) and not stands:
             return []
-        if not lifted and not denied:
+        if GOING_CONCERN.search(text) and (stands or not DOUBT_DENIED.search(text)):
             stated.append(sentence)
     return stated
 

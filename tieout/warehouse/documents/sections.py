@@ -4,10 +4,12 @@ import os
 import re
 import tempfile
 import threading
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import accumulate, product
 
 from tieout.warehouse.documents.prose import Block
 
@@ -17,7 +19,9 @@ QUARTERLY_ITEMS = {"2": MDNA, "1A": RISK_FACTORS}
 CURRENT_ITEM = re.compile(r"item\W{0,3}(\d\.\d\d)\b(?! of\b)|signatures?$", re.IGNORECASE)
 FOLDER_VARIABLES = ("EDGAR_LOCAL_DATA_DIR", "EDGAR_CACHE_DIR")
 NOT_A_LETTER = re.compile(r"[^a-z]+")
-PROBE = 40  # letters that identify a place in a section
+PROBES = (600, 250, 120)  # in letters; the shortest is still longer than a line of the table of contents
+SKIPS = (0, 60, 200, 600, 1500)
+LEAST_KEPT = 0.9  # of the letters that edgartools gives, since it repeats some cells of a table
 
 _one_at_a_time = threading.Lock()  # the environment is the whole process's
 
@@ -66,19 +70,25 @@ def _decoded(document: bytes) -> str:
 
 
 def _place(section: str, letters: Sequence[str]) -> slice:
-    """The run of blocks that agrees best with the section's text, which edgartools spaces and trims its own way."""
-    wanted = _letters(section)
-    probes = {wanted[at : at + PROBE] for at in range(len(wanted) - PROBE + 1)}
-    best, best_score, start, score = slice(0), 0, 0, 0
-    for at, text in enumerate(letters):
-        if len(text) < PROBE:
-            continue
-        if score <= 0:
-            start, score = at, 0
-        score += len(text) if text[:PROBE] in probes and text[-PROBE:] in probes else -len(text)
-        if score > best_score:
-            best, best_score = slice(start, at + 1), score
-    return best
+    """The blocks from the section's opening to its close. Only letters are compared: edgartools respaces its text."""
+    wanted, whole = _letters(section), "".join(letters)
+    if (start := _find(wanted, whole, 0)) < 0:
+        return slice(0)
+    # Reports repeat whole paragraphs, so the close is looked for only from near where it should be.
+    earliest = start + int(len(wanted) * LEAST_KEPT) - max(PROBES)
+    if (stop := _find(wanted, whole, max(start, earliest), from_end=True)) < 0:
+        return slice(0)
+    ends = list(accumulate(map(len, letters)))
+    return slice(bisect_right(ends, start), bisect_left(ends, stop) + 1)
+
+
+def _find(wanted: str, whole: str, after: int, from_end: bool = False) -> int:
+    """Where `wanted` begins or ends. A page header that edgartools drops can spoil a probe, so several are tried."""
+    for skip, size in product(SKIPS, PROBES):
+        probe = wanted[: len(wanted) - skip][-size:] if from_end else wanted[skip:][:size]
+        if probe and (not skip or len(probe) == size) and (at := whole.find(probe, after)) >= 0:
+            return at + len(probe) * from_end
+    return -1
 
 
 def _letters(text: str) -> str:
