@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tieout.cli.output import complain
 
@@ -13,7 +14,17 @@ if TYPE_CHECKING:
     from tieout.core.settings import Settings
     from tieout.tasks.workspace import Workspace
 
+
+class Alphabetical(TyperGroup):
+    """Help lists the commands by name, and not in the order in which their modules happen to load."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands)
+
+
 app = typer.Typer(
+    cls=Alphabetical,
+    epilog="Start with `tieout demo`, then `tieout sweep AAPL MSFT`.",
     help="A research desk that prints only figures it can trace, as they were known at the time.",
     no_args_is_help=True,
     add_completion=False,
