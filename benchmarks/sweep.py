@@ -28,8 +28,8 @@ def main() -> None:
     for name, (few, many) in (("cold sweep", cold), ("quiet night", quiet)):
         each = (many.seconds - few.seconds) / (sizes[1] - sizes[0])
         print(
-            f"{name}: {each * 1000:.0f} ms a further name, {peer / each:.2f}x; {few.seconds:.1f} s for {sizes[0]} names, "
-            f"{many.seconds:.1f} s and {many.peak_mb:.0f} MB for {sizes[1]}"
+            f"{name}: {each * 1000:.0f} ms a further name, {peer / each:.2f}x; "
+            f"{few.seconds:.1f} s for {sizes[0]} names, {many.seconds:.1f} s and {many.peak_mb:.0f} MB for {sizes[1]}"
         )
     print(f"companyfacts downloads on the quiet night: {downloads}")
 
