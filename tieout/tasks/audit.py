@@ -102,8 +102,8 @@ def _hits(scores: pd.DataFrame) -> "pd.Series[Any]":
 
 def _notes(work: Workspace, scores: pd.DataFrame) -> "pd.Series[str]":
     """Paths from the reports folder. Empty for an imported call, and where the note was deleted or never written."""
-    folders = (runs.folder(work, run) for run in scores.loc[scores["setup"] != "", "run"].unique())
-    written = {f"{folder.name}/{note.name}" for folder in folders for note in folder.glob("*.html")}
+    places = scores.loc[scores["setup"] != "", "run"].unique()
+    written = {f"{place}/{note.name}" for place in places for note in runs.folder(work, place).glob("*.html")}
     notes: pd.Series[str] = scores["run"] + "/" + scores["ticker"] + ".html"
     return notes.where(notes.isin(written), "")
 

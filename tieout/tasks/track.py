@@ -70,7 +70,10 @@ class Track:
     @cached_property
     def _slope(self) -> Figure | None:
         # A live call is written within a long weekend of its instant, which rules most desks out without scoring.
-        sql = "SELECT count(*) FROM calls WHERE analyst = ? AND as_of <= ? AND stance != 'pass' AND written_at < as_of + ?"
+        sql = (
+            "SELECT count(*) FROM calls "
+            "WHERE analyst = ? AND as_of <= ? AND stance != 'pass' AND written_at < as_of + ?"
+        )
         maybe_live = self._work.store.state.query(sql, self._analyst, self._finished_by, 5 * clock.DAY)[0][0]
         if maybe_live < ENOUGH_TO_CALIBRATE or not self._scored:
             return None

@@ -107,7 +107,7 @@ def before(state: State, ticker: str, cik: int, as_of: Instant, most: int) -> li
 def facts_used(state: State, cik: int, as_of: Instant, most: int) -> dict[Instant, bytes]:
     """What each of the latest calls on a company rested on, from strictly before an instant."""
     sql = "SELECT as_of, facts FROM calls WHERE cik = ? AND as_of < ? AND facts != x'' ORDER BY as_of DESC LIMIT ?"
-    return {at: facts for at, facts in state.query(sql, cik, as_of, most)}
+    return {row["as_of"]: row["facts"] for row in state.query(sql, cik, as_of, most)}
 
 
 def rests_on(facts: bytes, figure: Figure) -> bool:
@@ -125,7 +125,7 @@ def opened(entry: Entry) -> Recorded:
 
 def first_broken(state: State) -> int | None:
     """The number of the first call that was edited, or that follows a deleted one."""
-    rows = state.query(f"SELECT number, hash, {COLUMNS} FROM calls ORDER BY number")
+    rows = state.stream(f"SELECT number, hash, {COLUMNS} FROM calls ORDER BY number")
     return chain.first_broken((number, link, cells) for number, link, *cells in rows)
 
 

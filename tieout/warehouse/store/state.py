@@ -30,6 +30,11 @@ class State:
         with self._lock:
             return self._db.execute(sql, parameters).fetchall()
 
+    def stream(self, sql: str) -> Iterator[sqlite3.Row]:
+        """For a result too large to hold."""
+        with self._lock:
+            yield from self._db.execute(sql)
+
     def many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         with self.transaction():
             self._db.executemany(sql, rows)
