@@ -12,6 +12,7 @@ from tests.agent.model_server import ModelServer
 from tieout.core import clock
 from tieout.core.errors import BadInput
 from tieout.reports import shown
+from tieout.tasks import audit
 from tieout.tasks import replay as planning
 from tieout.tasks.verify import check
 
@@ -103,3 +104,9 @@ def test_blind_mode_hides_the_name_the_dates_and_the_scale(replay, market, tmp_p
         assert "{{revenue_growth}}" in dossier
         assert not re.search(r"GIZMO|Gizmo|BASKET|\$| 20\d\d\b|Treasury", dossier)
     assert stored(tmp_path / "desk", "SELECT DISTINCT analyst FROM calls") == [("test (blind)",)]
+
+
+def test_the_audit_links_a_replayed_call_to_its_note(replay, open_desk):
+    done = replay("2025-01-01", "2025-03-31", "GIZMOS")
+    (call,) = audit.audit(open_desk(), 63)["calls"]
+    assert Path(call["note"]) == Path(done["folder"], "2025-03-31", "GIZMOS.html")
