@@ -8,10 +8,11 @@ from tieout.agent.analyst import Analyst
 from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput
+from tieout.tasks import companies
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sec
-from tieout.warehouse.store import rows, tables
+from tieout.warehouse.store import tables
 
 Every = Literal["month", "quarter", "filing"]
 MOST_DEBATES = 500_000
@@ -52,11 +53,11 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
         sql = "SELECT as_of FROM calls WHERE ticker = ? AND analyst = ? AND setup = ?"
         made = {at for (at,) in work.store.state.query(sql, subject.ticker, analyst.name, analyst.fingerprint)}
         prices = work.prices(subject.ticker)
-        [(first_facts,)] = work.store.select(tables.FACTS, subject.cik, f"min({rows.KNOWN_AT})") or [(None,)]
+        reports = companies.open_books(work, subject, fetch=False).books.calendar.reports
         for instant in _instants(work, subject, first, every):
             if instant in made:
                 already_made += 1
-            elif not prices.last_close(instant) or (first_facts or 0) > instant:
+            elif not prices.last_close(instant) or (reports and reports[0][0] > instant):
                 unlisted += 1
             else:
                 rounds[instant].append(subject)
