@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from tieout.agent.analyst import Analyst
 from tieout.core import clock
 from tieout.core.clock import Instant
-from tieout.core.errors import BadInput
+from tieout.core.errors import BadInput, TieoutError
 from tieout.tasks import companies
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
@@ -53,11 +53,11 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
         sql = "SELECT as_of FROM calls WHERE ticker = ? AND analyst = ? AND setup = ?"
         made = {at for (at,) in work.store.state.query(sql, subject.ticker, analyst.name, analyst.fingerprint)}
         prices = work.prices(subject.ticker)
-        reports = companies.open_books(work, subject, fetch=False).books.calendar.reports
+        first_report = _first_report(work, subject)
         for instant in _instants(work, subject, first, every):
             if instant in made:
                 already_made += 1
-            elif not prices.last_close(instant) or (reports and reports[0][0] > instant):
+            elif not prices.last_close(instant) or first_report > instant:
                 unlisted += 1
             else:
                 rounds[instant].append(subject)
@@ -65,6 +65,15 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
     if planned.size > MOST_DEBATES:
         raise BadInput(f"That is {planned.size:,} debates, and the limit for one replay is {MOST_DEBATES:,}.")
     return planned
+
+
+def _first_report(work: Workspace, subject: Subject) -> Instant:
+    """Zero if it cannot be told, so that the name fails with its own message and the others go on."""
+    try:
+        reports = companies.open_books(work, subject, fetch=False).books.calendar.reports
+    except TieoutError:
+        return 0
+    return reports[0][0] if reports else 0
 
 
 def _instants(work: Workspace, subject: Subject, first: date, every: str) -> list[Instant]:
