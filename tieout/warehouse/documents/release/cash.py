@@ -13,7 +13,13 @@ LOOKS_AHEAD = re.compile(r"guidance|outlook|forecast|parent (?:company )?only", 
 
 def is_cash_flows(sheet: Sheet) -> bool:
     named = (_first(pattern, sheet.lines) for pattern in (labels.OPERATING_CASH, labels.INVESTING_CASH))
-    return all(index is not None for index in named) and not LOOKS_AHEAD.search(sheet.title)
+    return (
+        all(index is not None for index in named) and bool(sheet.scale.currency) and not LOOKS_AHEAD.search(sheet.title)
+    )
+
+
+def is_summary(sheet: Sheet) -> bool:
+    return _first(labels.OPERATING_CASH, sheet.lines) == 0
 
 
 def findings(sheet: Sheet, spans: dict[int, Span], net_income: dict[Span, float]) -> Iterator[Finding]:

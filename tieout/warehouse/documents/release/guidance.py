@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tieout.warehouse.documents.release import periods, scales
+from tieout.warehouse.documents.release.calendar import Calendar
 from tieout.warehouse.documents.release.model import Finding, Span
-from tieout.warehouse.documents.release.periods import Calendar
 
 FIGURE = r"\d{1,3}(?:,\d{3})*(?:\.\d+)?"
 SIZE = r"million|billion"

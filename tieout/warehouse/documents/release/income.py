@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tieout.warehouse.documents.release import pershare, scales
+from tieout.warehouse.documents.release import labels, pershare, scales
 from tieout.warehouse.documents.release.model import Finding, Sheet, Span, refusal
 from tieout.warehouse.documents.release.outline import Outline
 from tieout.warehouse.documents.release.sums import Sums
@@ -19,7 +19,7 @@ class Statement:
         self.sheet, self.outline, self.lines = sheet, outline, outline.lines
         self.sums = Sums(outline.lines[: outline.foot])
         self.picks, self.doubts = dict(outline.picks), dict(outline.doubts)
-        self._check_cost()
+        self._drop_parts()
         self._find_non_operating()
         self.signs = self._signs()
         self.tie = pershare.tie(outline, self.signs)
@@ -88,24 +88,22 @@ class Statement:
                     return False
         return verdict
 
-    def _check_cost(self) -> None:
-        """A cost that is not all that lies between revenue and gross profit is only a part."""
+    def _drop_parts(self) -> None:
+        """The sums can show that a line with the right name is only a part of what is wanted."""
         gross = self.sums.of.get(self.picks.get("gross_profit", -1))
         if gross and list(gross.terms)[1:] != [self.picks.get("cost_of_revenue")]:
             self.picks.pop("cost_of_revenue", None)
-        # Likewise a revenue line that is added to others, before any cost is taken.
-        revenue = self.picks.get("revenue", -1)
-        total = self.sums.into.get(revenue)
-        if (
-            total
-            and len(total.terms) > 1
-            and total.total not in self.picks.values()
-            and total.total not in self.outline.earnings
-        ):
-            label = self.lines[total.total].label
-            if all(self._adds(term, sign) for term, sign in total.terms.items()) and "income" not in label:
-                del self.picks["revenue"]
-                self.doubts["revenue"] = "the line is part of a larger total"
+        revenue = self.sums.into.get(self.picks.get("revenue", -1))
+        if revenue and len(revenue.terms) > 1 and not labels.RESULT.search(self.lines[revenue.total].label):
+            self._doubt("revenue", when=all(self._adds(term, sign) for term, sign in revenue.terms.items()))
+        net = self.sums.into.get(self.picks.get("net_income", -1))
+        if net and net.total in self.outline.earnings:  # it is someone else's share, on its way to the parent's
+            self._doubt("net_income", when=self.picks["net_income"] != min(net.terms))
+
+    def _doubt(self, metric: str, when: bool) -> None:
+        if when:
+            del self.picks[metric]
+            self.doubts[metric] = "the line is only a part of it"
 
     def _adds(self, index: int, sign: int) -> bool:
         return all(amount.value * sign >= 0 for amount in self.lines[index].amounts.values())

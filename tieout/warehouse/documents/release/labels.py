@@ -52,14 +52,20 @@ NET = re.compile(
     r"(?: for the (?:period|year|quarter))?(?: and comprehensive (?:income|loss))?"
     r"(?P<whose> (?:attribut\w+|applicable|available|allocable|allocated|to|including|before|used|for|of) .*)?"
 )
+OWNERS_NET = re.compile(rf"(?:[a-z]+ ){{1,3}}net {PROFIT}")  # "Acme's net income", under the minority's line
+RESULT = re.compile(rf"^gross|^(?!total).*{PROFIT}|operating {PROFIT}")
+SUBTOTAL = re.compile(rf"^total|^net |^gross|{PROFIT}|^(?:revenues?|sales)$")
 MINORITY = re.compile(r"noncontrolling|minority")
 COMMON = re.compile(r"common|ordinary|class [a-c]\b|used|basic|dilut|limited partner|unitholder")
 PARTIAL = re.compile(r"continuing|discontinued|participating|comprehensive (?!income$|loss$)|^comprehensive")
 PREFERRED = re.compile(r"preferred|preference|accretion|participating|deemed")
 PER_SHARE = re.compile(r"\bper (?:[a-z]+ ){0,4}(?:share|unit)|\beps\b")
-SHARE_COUNT = re.compile(r"\b(?:shares|units)\b|weighted|share count|number of")
+SHARE_COUNT = re.compile(
+    r"weighted|share count|number of|^(?:common )?shares|(?:average|diluted|dilutive|basic) (?:common |ordinary )?(?:shares|units)"
+    r"|(?:shares|units|stock|equivalents) (?:used|outstanding)|outstanding (?:common )?shares"
+)
 NOT_GAAP = re.compile(
-    r"non[- \u2010-\u2015]?gaap|\badjusted|pro[- ]?forma|\bcore\b|managed basis|constant[- ]currency|underlying"
+    r"non[- \u2010-\u2015]?gaap|\badjusted|pro[- ]?forma|\bcore\b(?! deposit)|managed basis|constant[- ]currency|underlying"
     r"|\bffo\b|funds from operations|ebitda|excluding (?:special|certain|items)|before special",
     re.IGNORECASE,
 )
@@ -74,11 +80,16 @@ NOT_THE_STATEMENT = re.compile(
 )
 
 FLOW = r"(?:total )?(?:net )?cash(?: flows?| and cash equivalents)?(?: (?:provided|generated|used|by|in|for|from|inflow|outflow)){0,5}"
-OPERATING_CASH = re.compile(rf"{FLOW} (?:operating activities|operations)|(?:net )?operating cash flows?")
-INVESTING_CASH = re.compile(rf"{FLOW} investing(?: activities)?")
+OPERATING_CASH = re.compile(
+    rf"{FLOW} (?:operating activities|operations)|total operating activities|(?:net )?operating cash flows?"
+)
+INVESTING_CASH = re.compile(
+    rf"(?:{FLOW}|total) (?:continuing )?investing(?: activities)?(?: (?:of |from )?continuing operations)?"
+)
 CAPEX = re.compile(
     r"(?:less )?(?:capital expenditures?|capital spending"
-    r"|(?:(?:cash )?(?:purchases?|payments?|additions?|acquisitions?|expenditures?|capital expenditures) (?:of|for|to) )+"
-    r"(?:property|premises|plant|fixed assets)(?: (?:plant|and|equipment))*"
+    r"|(?:(?:cash )?(?:purchases?|payments?|additions?|acquisitions?|expenditures?|capital expenditures) (?:of|for|to|related to) )+"
+    r"(?:property|premises|plant|fixed assets)(?: (?:plant|and|equipment|technology|capitalized|software|intangibles?|assets))*"
+    r"(?: excluding finance leases)?(?: net(?: of sales)?)?"
     r"|property (?:plant )?and equipment (?:additions|purchases))"
 )

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from tieout.warehouse.documents.release import labels
 from tieout.warehouse.documents.release.model import Line, Sheet
 
+MONEY = re.compile(rf"(?:less |add |plus )?(?:net )?(?:{labels.PROFIT}|noncontrolling|minority|preferred|dividends)")
+MORE_REVENUE = re.compile(r"revenue|\bfees\b|^total$")
 NOT_EARNINGS = re.compile(r"dividend|distribution|book value|effect of|impact|incremental|anti ?dilut|period end")
 
 
@@ -29,7 +32,9 @@ def outline(sheet: Sheet) -> Outline | None:
     if not any(labels.NET.fullmatch(line.label) for line in sheet.lines):
         return None
     lines = [line for line in sheet.lines if not labels.NOT_GAAP.search(f"{line.section} {line.printed}")]
-    nets = [index for index, line in enumerate(lines) if _is_net(line)]
+    nets = [
+        index for index, line in enumerate(lines) if _is_net(line) or (index and _is_owners_net(line, lines[index - 1]))
+    ]
     if not nets or not nets[0]:  # cash flows and reconciliations start from net income
         return None
     kinds = {index: _kind(lines[index]) for index in range(nets[0] + 1, len(lines))}
@@ -47,6 +52,25 @@ def outline(sheet: Sheet) -> Outline | None:
     )
     earnings = [index for index in nets if index >= picks.get("net_income", 0)]
     return Outline(lines, picks, doubts, earnings, eps, shares, basic_eps, basic_shares, foot)
+
+
+def with_share_count(statement: Outline, note: list[Line]) -> Outline | None:
+    """Some statements leave the share count, and the earnings it divides, to a table of their own."""
+    note = [line for line in note if not labels.NOT_GAAP.search(f"{line.section} {line.printed}")]
+    counts = [
+        line
+        for line in note
+        if "diluted" in line.label and labels.SHARE_COUNT.search(line.label) and _kind(line) == "shares"
+    ]
+    if not counts:
+        return None
+    numerators = [line for line in note if _is_net(line) and labels.COMMON.search(line.label)]
+    first_numerator, first_count = len(statement.lines), len(statement.lines) + len(numerators)
+    return statement._replace(
+        lines=[*statement.lines, *numerators, *counts],
+        earnings=[*statement.earnings, *range(first_numerator, first_count)],
+        shares=list(range(first_count, first_count + len(counts))),
+    )
 
 
 def _matching(pattern: re.Pattern[str], lines: list[Line], indexes: Iterable[int]) -> list[int]:
@@ -81,34 +105,23 @@ def _only(indexes: list[int], lines: list[Line]) -> int | str | None:
 
 
 def _revenue(lines: list[Line]) -> int | str | None:
-    if any("interest expense" in line.label for line in lines):  # a bank's revenue is net of it
-        paid = next(index for index, line in enumerate(lines) if "interest expense" in line.label)
-        if net := _matching(labels.NET_OF_INTEREST, lines, range(paid, len(lines))):
-            return net[0]
-    spending = (
-        index
-        for index, line in enumerate(lines)
-        if not line.label.startswith("total") or index
-        if labels.SPENDING.search(labels.plain(line.section))
-        or labels.COST.fullmatch(line.label)
-        or line.label.startswith("cost")
-    )
-    top = lines[: next(spending, len(lines))]
+    paid = next((index for index, line in enumerate(lines) if "interest expense" in line.label), len(lines))
+    if net := _matching(labels.NET_OF_INTEREST, lines, range(paid, len(lines))):  # a bank's
+        return net[0]
+    top = list(takewhile(lambda line: not _is_spending(line), lines))
     named = _matching(labels.REVENUE, top, range(len(top)))
     if not named:
-        return None
-    chosen = named[-1]
-    if chosen + 1 < len(top) and top[chosen + 1].label == "total" and chosen:
-        return "an unnamed total follows it"
-    if not top[chosen].label.startswith("total"):
-        if chosen + 2 < len(top) and top[chosen + 2].label == "total":
-            return "an unnamed total follows it"
-        if any(
-            re.search(r"revenue|\bfees\b", line.label) and not labels.SPENDING.search(line.label)
-            for line in top[chosen + 1 : chosen + 2]
-        ):
-            return "the statement gives its parts and no total"
-    return chosen
+        return 0 if len(top) == 1 < len(lines) and re.search(labels.SALES, top[0].label) else None
+    chosen, following = top[named[-1]], top[named[-1] + 1 :]
+    if not chosen.label.startswith("total") and any(
+        MORE_REVENUE.search(line.label) and not labels.SPENDING.search(line.label) for line in following[:1]
+    ):
+        return "the statement gives its parts and no total"
+    return named[-1]
+
+
+def _is_spending(line: Line) -> bool:
+    return bool(labels.SPENDING.search(labels.plain(line.section)) or re.match(r"(?:less |total )?costs? ", line.label))
 
 
 def _cost(lines: list[Line]) -> int | None:
@@ -127,6 +140,10 @@ def _is_net(line: Line) -> bool:
     return not re.search(r"\btax|^ before|preferred", whose)
 
 
+def _is_owners_net(line: Line, above: Line) -> bool:
+    return bool(labels.OWNERS_NET.fullmatch(line.label) and labels.MINORITY.search(above.label))
+
+
 def _parents(lines: list[Line], nets: list[int]) -> int | str:
     nets = [index for index in nets if index < len(lines)]
     minorities = [
@@ -142,7 +159,8 @@ def _parents(lines: list[Line], nets: list[int]) -> int | str:
             return owners[0]
     if not minorities:
         return whole[0] if whole and whole[0] == nets[0] else "the statement does not give the parent's share"
-    after = [index for index in whole if index > minorities[0]] or named
+    deducted = next((index for index in minorities if index > nets[0]), minorities[0])
+    after = [index for index in whole if index > deducted] or named
     if not after:
         return "the statement does not give the parent's share"
     between = [line for line in lines[nets[0] : after[0]] if not labels.MINORITY.search(line.label)]
@@ -152,17 +170,19 @@ def _parents(lines: list[Line], nets: list[int]) -> int | str:
 
 
 def _kind(line: Line) -> str:
-    """ "eps", "shares" or nothing. The label outranks its section, which may have ended unmarked."""
+    """Is it "eps", "shares" or neither? The label outranks its section, which may have ended unmarked."""
     cents = all(amount.decimals >= 2 or not amount.value for amount in line.amounts.values())
-    for text in (line.label, labels.plain(line.section)):
+    cents = cents and any(amount.decimals for amount in line.amounts.values())
+    section = labels.plain(line.section)
+    if not cents and MONEY.match(line.label):
+        return ""
+    for text in (line.label, section):
         counted, each = labels.SHARE_COUNT.search(text), labels.PER_SHARE.search(text)
         if each and cents and not (counted and counted.start() < each.start()):
             return "eps"
-        if counted and (text is line.label or not labels.NET.fullmatch(line.label)):
+        if counted:
             return "shares"
-    if re.search("dilut|basic", f"{line.label} {line.section.lower()}") and (
-        cents or not labels.NET.fullmatch(line.label)
-    ):
+    if re.search("dilut|basic", f"{line.label} {section}"):
         return "eps" if cents else "shares"
     return ""
 

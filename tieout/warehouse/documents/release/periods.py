@@ -2,11 +2,9 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterable
 from datetime import date, timedelta
-from typing import NamedTuple
 
-from tieout.warehouse.documents.release.model import YEAR_TO_DATE, Heading, Sheet, Span
+from tieout.warehouse.documents.release.model import YEAR_TO_DATE, Heading
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -39,11 +37,7 @@ TO_DATE = re.compile(r"year[- ]to[- ]date|\bytd")
 HALF = re.compile(r"first half|half[- ]year|\b1h(?![a-z])|\bh1\b")
 WHOLE_YEAR = re.compile(r"\byears? end|full[- ]year|\bttm\b|\bltm\b|\bannual\b")
 FISCAL_YEAR = re.compile(r"\bfy|\bfiscal\b|\byear\b")
-ENDED = re.compile(
-    rf"(?:months?|weeks?|quarter|year|period),? (?:which |that )?ended (?:on )?({MONTH} ?\d\d?,? \d{{4}})"
-)
-OPENING = 3_000  # characters in which a release says which quarter it reports
-LATEST_REPORT = 110  # days after a quarter's end; an older date is the quarter before
+TITLE_END = re.compile(rf"ended ({MONTH} ?\d\d?)\b,? ?(\d{{4}})?")
 
 
 def lengths_in(text: str) -> set[int]:
@@ -85,20 +79,37 @@ def date_in(text: str) -> date | None:
         return None
 
 
+def is_named(text: str) -> bool:
+    text = text.lower()
+    return bool(YEAR.search(text) or MONTH_DAY.search(text) or SLASHED.search(text) or lengths_in(text))
+
+
 def heading(header: str, title: str) -> Heading:
     """The title supplies what the header leaves out, where it names only one length or one day."""
     header, title = header.lower(), title.lower()
-    lengths = lengths_in(header) or ({4} if FISCAL_YEAR.search(header) and not lengths_in(title) else lengths_in(title))
+    yearly = FISCAL_YEAR.search(header) and not COUNTED.search(title)
+    lengths = lengths_in(header) or ({4} if yearly else lengths_in(title))
     years = {_year(year) for year in YEAR.findall(header) or SHORT_YEAR.findall(header)}
     end, quarter = date_in(header), quarter_in(header)
-    if not end and len(years) > 1:  # a comparison of two periods
+    if not end and (len(years) != 1 or re.search(MONTH, header)):  # a comparison, or a day that cannot be told
         return Heading()
-    if not (end or quarter or MONTH_DAY.search(header)) and years:
-        days = list(MONTH_DAY.finditer(title))
-        if len({day[0] for day in days}) == 1 and "ended" in title and len(YEAR.findall(title)) != 1:
-            end = date_in(f"{days[0][0]} {min(years)}")
-        quarter = quarter_in(title)
+    if not end and not quarter:
+        end, quarter = _end_in_title(title, min(years)), quarter_in(title)
     return Heading(lengths.pop() if len(lengths) == 1 else 0, end, max(years, default=0), quarter)
+
+
+def _end_in_title(title: str, year: int) -> date | None:
+    """ "Ended March 29, 2025" says nothing of the year before, as "ended March 31" does."""
+    days = set(TITLE_END.findall(title))
+    if len(days) != 1:
+        return None
+    day, named_year = days.pop()
+    end = date_in(f"{day} {year}")
+    return end if end and (named_year in ("", str(year)) or is_month_end(end)) else None
+
+
+def is_month_end(day: date) -> bool:
+    return day.day == monthrange(day.year, day.month)[1]
 
 
 def _month(name: str) -> int:
@@ -111,65 +122,7 @@ def _year(digits: str) -> int:
 
 def shifted(end: date, quarters: int) -> date:
     """A calendar that does not end on month ends counts in weeks."""
-    if end.day != monthrange(end.year, end.month)[1]:
+    if not is_month_end(end):
         return end + timedelta(weeks=13 * quarters)
     year, month = divmod(end.year * 12 + end.month - 1 + 3 * quarters, 12)
     return date(year, month + 1, monthrange(year, month + 1)[1])
-
-
-class Calendar(NamedTuple):
-    """The period that a release reports."""
-
-    end: date
-    year_before: date | None
-    quarter: int  # of the fiscal year, or 0
-    year: int  # as the columns name it, or 0
-
-    def span(self, column: Heading) -> Span | None:
-        """None for any column but those that end with this quarter or a year before it."""
-        quarters = (column.quarter or self.quarter) if column.quarters == YEAR_TO_DATE else column.quarters
-        end = column.end
-        if not end and self.year:
-            closes = column.quarter if quarters == 1 else quarters
-            if closes == self.quarter or (quarters == 1 and not closes):
-                end = {self.year: self.end, self.year - 1: self.year_before}.get(column.year)
-        trailing = quarters == 4 and self.quarter in (1, 2, 3)
-        if not end or not 1 <= quarters <= 4 or trailing or not (end == self.end or _year_apart(end, self.end)):
-            return None
-        return Span(end, quarters)
-
-    def spans(self, sheet: Sheet) -> dict[int, Span]:
-        return {column: span for column, said in sheet.columns.items() if (span := self.span(said))}
-
-
-def _year_apart(earlier: date, later: date) -> bool:
-    return 357 <= (later - earlier).days <= 373
-
-
-def calendar(statements: Iterable[Sheet], sheets: Iterable[Sheet], text: str, filed: date) -> Calendar | None:
-    """Columns named like "Q4-2025" take their dates from the balance sheet or the prose."""
-    text = text.lower()
-    columns = [column for sheet in statements for column in sheet.columns.values() if column.quarters]
-    known = {column.end for sheet in sheets for column in sheet.columns.values()}
-    dates = {day for day in known | set(map(date_in, ENDED.findall(text))) if day and day <= filed}
-    dated = [column.end for column in columns if column.end and column.end <= filed]
-    end = max(dated or [day for day in dates if (filed - day).days <= LATEST_REPORT], default=None)
-    if not end:
-        return None
-    named = quarter_in(text[:OPENING])
-    lengths = {column.quarters for column in columns if column.end == end}
-    labels = [(column.year, column.quarter) for column in columns if column.quarter and column.end in (None, end)]
-    year, quarter = max((label for label in labels if named in (0, label[1])), default=(0, named))
-    if (year, quarter) < max(labels, default=(0, 0)) and not dated:
-        return None
-    if to_date := lengths & {2, 3}:
-        quarter = min(to_date)
-    elif lengths == {4}:
-        quarter = 4
-    if not year:  # other tables may name their columns, where the statement dates its own
-        years = {said.year for sheet in sheets for said in sheet.columns.values() if said.quarter == quarter}
-        year = max(years, default=0) if quarter and len(years) > 1 else 0
-    before = [day for day in dates if _year_apart(day, end)]
-    by_months = shifted(end, -4) if (end + timedelta(1)).day == 1 else None
-    year_before = before[0] if len(before) == 1 else by_months
-    return Calendar(end, year_before, quarter, year if abs(year - end.year) <= 1 else 0)

@@ -9,7 +9,7 @@ from tieout.warehouse.documents.release.sums import Sums
 
 Parts = list[tuple[str, Line]]
 
-MARKS = re.compile(r"\(\w{1,2}\)|[*:]|^total |(?: segment)?(?: total| (?:net )?(?:revenues?|sales))$", re.IGNORECASE)
+MARKS = re.compile(r"\(\w{1,2}\)|[*:]|^total | segment\b|(?: total| (?:net )?(?:revenues?|sales))$", re.IGNORECASE)
 WHOLE = re.compile(r"total|consolidated", re.IGNORECASE)
 
 
@@ -47,11 +47,16 @@ def _partitions(sheet: Sheet, columns: dict[int, Finding]) -> Iterator[Parts]:
     for total in totals[:4]:
         lines, start = sheet.lines[start : total + 1], total + 1
         found = Sums(lines).of.get(len(lines) - 1)
-        if found and min(found.terms.values()) > 0 and (titled or "segment" in lines[-1].section.lower()):
+        if (
+            found
+            and not any(labels.REVENUE.fullmatch(lines[index].label) for index in found.terms)
+            and min(found.terms.values()) > 0
+            and (titled or "segment" in lines[-1].section.lower())
+        ):
             yield [(lines[index].printed, lines[index]) for index in found.terms]
     if titled:
         named = (line for line in sheet.lines if labels.REVENUE.fullmatch(line.label))
-        yield [(line.section, line) for line in named if not WHOLE.search(line.section)]
+        yield [(line.section.rpartition("|")[2], line) for line in named if not WHOLE.search(line.section)]
 
 
 def _scale(parts: list[Line], column: int, total: float) -> float:

@@ -1,212 +1,145 @@
-"""From a grid to sheets: which cells are a column, what period it covers, and what each line is called."""
+"""From grids to sheets: each table's title, its columns, and its lines under their sections."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from tieout.warehouse.documents.release import labels, periods, scales
+from tieout.warehouse.documents.release import columns, labels, periods, scales
+from tieout.warehouse.documents.release.columns import Extent
 from tieout.warehouse.documents.release.grid import OPENER, Cell, Grid, has_figures
-from tieout.warehouse.documents.release.model import Amount, Heading, Line, Sheet
+from tieout.warehouse.documents.release.model import Amount, Line, Sheet
 
-Row = tuple[int, list[Cell]]  # its number in the table, from 1
-Extent = tuple[int, int]
+Rows = dict[int, list[Cell]]  # by number in the table, from 1
 
 MOST_HEADER_ROWS = 20
+MOST_LINES = 400  # of a sheet that runs over several tables
 TITLE_PARAGRAPHS = 6
 LONGEST_TITLE = 220  # characters; a longer paragraph is prose
-NOT_AN_AMOUNT = re.compile(
-    r"%|percent|change|\bchg\b|variance|\bvs\b|versus|increase|decrease|\binc\b.{0,3}dec|growth|better|o/\(u\)|[yq][o/][yq]"
-    r"|guidance|outlook|forecast|target|adjustment|previously|\blow\b|\bhigh\b|elimination",
-    re.IGNORECASE,
-)
-WHOLE_COMPANY = re.compile(r"consolidated|\btotal\b|\bgaap\b|reported|restated|amount", re.IGNORECASE)
-UNFINISHED = re.compile(r"(?:\b(?:and|before|of|to|from|for|in|by|per|attributable)|,)$", re.IGNORECASE)
+PAGE_FURNITURE = 60  # characters that may stand between two parts of one table
+UNFINISHED = re.compile(r"(?:\b(?:and|before|of|to|from|for|in|by|per|attributable)|[a-z],)$", re.IGNORECASE)
+INLINE_HEADING = re.compile(r"(?!less|add|plus|deduct)(.+): ", re.IGNORECASE)
 
 
 def sheets(grids: list[Grid]) -> list[Sheet]:
     found: list[Sheet] = []
     width = 0  # of the last sheet, in columns of figures
     for grid in grids:
-        above = _title(grid.before)
-        for index, (header, body) in enumerate(_blocks(grid)):
-            extents = _extents(body)
-            if not extents:
+        above = _paragraphs_above(grid.before)
+        for block, (header, body) in enumerate(_blocks(grid)):
+            if not (extents := columns.extents_of(list(body.values()))):
                 continue
-            shared, own = _header(header, extents)
+            shared, own = columns.header_texts(header, extents)
             notes = [*above, *shared]
-            if not any(own) and not any(map(periods.YEAR.search, shared)):
+            title = _title(notes)
+            if not any(own):
                 # A page break cuts a statement in two, and the second part may have no header.
-                if found and width == len(extents) and (len(" ".join(notes)) < 60 or "continued" in str(notes).lower()):
+                if found and width == len(extents) and _may_continue(found[-1], title):
                     found[-1].lines.extend(_lines(grid.number, header, body, extents, found[-1].columns))
                     continue
                 own = _header_in_text(above, len(extents))
-            title = " ".join(notes)
-            columns = _columns(own, title, body, extents)
-            symbols = " ".join(cell.text for cell in body[0][1] if cell.number)
-            scale = scales.scale_of([*notes, *filter(scales.factor_in, own)], f"{symbols} {' '.join(own)}")
-            if index and found and not scale.money:
+            first_row = columns.placed(next(iter(body.values())), extents)
+            headings = columns.headings(own, title, first_row)
+            symbols = " ".join([*own, *(cell.text for cell in first_row.values())])
+            scale = scales.scale_of([*notes, *filter(scales.factor_in, own)], symbols)
+            if block and found and not scale.money:
                 scale = found[-1].scale
-            found.append(Sheet(title, scale, columns, list(_lines(grid.number, header, body, extents, columns))))
+            found.append(Sheet(title, scale, headings, list(_lines(grid.number, header, body, extents, headings))))
             width = len(extents)
     return found
 
 
-def _title(paragraphs: list[str]) -> list[str]:
-    title: list[str] = []
+def _paragraphs_above(paragraphs: list[str]) -> list[str]:
+    """Back to the last prose. Prose that ends just above the table gives its last sentence."""
+    above: list[str] = []
     for paragraph in reversed(paragraphs[-TITLE_PARAGRAPHS:]):
-        is_prose = len(paragraph) > LONGEST_TITLE or (paragraph.endswith(".") and len(paragraph.split()) > 12)
-        if is_prose and title:
-            break
-        title.insert(0, paragraph[-LONGEST_TITLE:].rpartition(". ")[2] if is_prose else paragraph)
-        if is_prose:
-            break
-    return title
+        if len(paragraph) > LONGEST_TITLE or (paragraph.endswith(".") and len(paragraph.split()) > 12):
+            return above or [paragraph[-LONGEST_TITLE:].rpartition(". ")[2]]
+        above.insert(0, paragraph)
+    return above
 
 
-def _blocks(grid: Grid) -> Iterator[tuple[list[Row], list[Row]]]:
+def _title(notes: list[str]) -> str:
+    """Sentences above a statement's name are the footnotes of the page before."""
+    named = next((index for index, note in enumerate(notes) if labels.STATEMENT.search(note)), 0)
+    kept = [note for note in notes[max(named - 2, 0) : named] if not note.endswith(".") and note[0].isalpha()]
+    return " ".join([*kept, *notes[named:]])
+
+
+def _may_continue(sheet: Sheet, title: str) -> bool:
+    follows = len(title) < PAGE_FURNITURE or "continued" in title.lower()
+    other = labels.NOT_GAAP.search(title) or periods.is_named(title)
+    return follows and not other and len(sheet.lines) < MOST_LINES
+
+
+def _header_in_text(above: list[str], count: int) -> list[str]:
+    years = periods.YEAR.findall(above[-1]) if above and not re.search("[a-z]", above[-1]) else []
+    return years if len(years) == count else [""] * count
+
+
+def _blocks(grid: Grid) -> Iterator[tuple[list[list[Cell]], Rows]]:
     """Header rows and the rows under them. A table may start again with other periods."""
-    header: list[Row] = []
-    body: list[Row] = []
-    pending: list[Row] = []
-    for row in enumerate(grid.rows, 1):
-        if not has_figures(row[1]):
-            pending += [row] if row[1] else []
+    header: list[list[Cell]] = []
+    body: Rows = {}
+    pending: Rows = {}
+    for number, cells in enumerate(grid.rows, 1):
+        if not has_figures(cells):
+            pending |= {number: cells} if cells else {}
             continue
-        if body and not any(_names_a_period(cells) for _, cells in pending):
-            body += pending
+        if body and not any(map(_is_header, pending.values())):
+            body |= pending
         else:
             if body:
                 yield header, body
-            header, body = pending[-MOST_HEADER_ROWS:], []
-        body.append(row)
-        pending = []
+            header, body = list(pending.values())[-MOST_HEADER_ROWS:], {}
+        body[number], pending = cells, {}
     if body:
         yield header, body
 
 
-def _names_a_period(cells: list[Cell]) -> bool:
-    if len(cells) == 1:
-        text = cells[0].text.lower()
-        return len(text) < 60 and bool(periods.lengths_in(text)) and "share" not in text
-    return any(periods.YEAR.search(cell.text) or periods.lengths_in(cell.text.lower()) for cell in cells[1:])
-
-
-def _extents(body: list[Row]) -> list[Extent]:
-    """Where the columns of figures lie, judged by the commonest kind of row. Footnote marks fall between."""
-    rows = [[cell for cell in cells if cell.number and cell.start] for _, cells in body]
-    counts = Counter(len(row) for row in rows if row)
-    if not counts:
-        return []
-    usual = max(counts, key=lambda count: (counts[count] * count, count))
-    shapes = Counter(tuple((cell.start, cell.stop) for cell in row) for row in rows if len(row) == usual)
-    extents = list(shapes.most_common(1)[0][0])
-    for shape in shapes:  # widen each by its "$" cell
-        for index, (start, stop) in enumerate(shape):
-            if stop == extents[index][1] and start >= (extents[index - 1][1] if index else 1):
-                extents[index] = (min(start, extents[index][0]), stop)
-    return extents
-
-
-def _under(cell: Cell, extents: list[Extent]) -> list[int]:
-    return [index for index, (start, stop) in enumerate(extents) if cell.start < stop and start < cell.stop]
-
-
-def _header(header: list[Row], extents: list[Extent]) -> tuple[list[str], list[str]]:
-    """The text that belongs to the whole table, and each column's own."""
-    shared, own = [], [""] * len(extents)
-    for _, cells in header:
-        stubs = [cell for cell in cells if cell.start == 0 and not (len(cells) > 1 and cell.number)]
-        stubs = stubs or [
-            cell for cell in cells[:1] if cell.stop <= extents[0][0] and not _names_a_period([cell, cell])
-        ]
-        shared += [cell.text for cell in stubs]
-        cells = cells[len(stubs) :]
-        covers = [_under(cell, extents) for cell in cells]
-        if len(cells) == len(extents) and any(len(cover) != 1 for cover in covers):
-            covers = [[index] for index in range(len(extents))]
-        elif len(cells) == 1 and (len(covers[0]) == len(extents) or scales.factor_in(cells[0].text)):
-            if not _names_a_period([cells[0], cells[0]]) and not periods.MONTH_DAY.search(cells[0].text.lower()):
-                shared.append(cells[0].text)
-                continue
-        for cell, cover in zip(cells, covers, strict=True):
-            for index in cover:
-                own[index] += f" {cell.text}"
-    return shared, own
-
-
-def _header_in_text(above: list[str], count: int) -> list[str]:
-    years = periods.YEAR.findall(above[-1]) if above else []
-    return years if len(years) == count else [""] * count
-
-
-def _columns(own: list[str], title: str, body: list[Row], extents: list[Extent]) -> dict[int, Heading]:
-    percentages = {index for index, cell in _placed(body[0][1], extents).items() if cell.number and cell.number.percent}
-    rivals: dict[Heading, list[int]] = {}
-    for index, header in enumerate(own):
-        header = re.sub(r"(?i)[(,]? ?(?:in \w+,? )?except\b[^)]*\)?", " ", header)
-        if index not in percentages and not NOT_AN_AMOUNT.search(header) and not labels.NOT_GAAP.search(header):
-            rivals.setdefault(periods.heading(header, title), []).append(index)
-    columns = {}
-    for heading, indexes in rivals.items():
-        if len(indexes) > 1:  # segments, or currencies, side by side
-            indexes = [index for index in indexes if WHOLE_COMPANY.search(own[index])]
-        if len(indexes) == 1 and (heading.end or heading.year):
-            columns[indexes[0]] = heading
-    return columns
-
-
-def _placed(cells: list[Cell], extents: list[Extent]) -> dict[int, Cell]:
-    figures = [cell for cell in cells if cell.number and cell.start]
-    covers = [_under(cell, extents) for cell in figures]
-    if len(figures) == len(extents) and not any(
-        re.fullmatch(r"\(\d\)", cell.text) and not cover for cell, cover in zip(figures, covers, strict=True)
-    ):
-        return dict(enumerate(figures))
-    claims = Counter(index for cover in covers for index in cover)
-    return {cover[0]: cell for cell, cover in zip(figures, covers, strict=True) if len(cover) == 1 == claims[cover[0]]}
+def _is_header(cells: list[Cell]) -> bool:
+    if len(cells) > 1:
+        return any(periods.is_named(cell.text) for cell in cells[1:])
+    text = cells[0].text.lower()
+    return len(text) < PAGE_FURNITURE and bool(periods.lengths_in(text)) and "share" not in text
 
 
 def _lines(
-    table: int, header: list[Row], body: list[Row], extents: list[Extent], columns: dict[int, Heading]
+    table: int, header: list[list[Cell]], body: Rows, extents: list[Extent], wanted: Collection[int]
 ) -> Iterator[Line]:
-    if not columns:
+    if not wanted:
         return
-    section, headings = (
-        "",
-        [cells[0].text for _, cells in header[-2:] if cells[0].stop <= extents[0][0] or len(cells) == 1],
-    )
-    for number, cells in body:
-        printed = " ".join(
-            cell.text
-            for cell in cells
-            if not cell.number and cell.start < extents[0][0] and not OPENER.fullmatch(cell.text)
-        )
+    margin = extents[0][0]
+    section, headings = "", [cells[0].text for cells in header[-2:] if cells[0].start < margin]
+    for number, cells in body.items():
+        words = (cell.text for cell in cells if not cell.number and cell.start < margin)
+        printed = " ".join(text for text in words if not OPENER.fullmatch(text))
         if not has_figures(cells):
             headings.append(printed)
             continue
-        if (
-            headings
-            and printed
-            and not headings[-1].endswith(":")
-            and (printed[0].islower() or UNFINISHED.search(headings[-1]))
-        ):
+        if headings and printed and _wraps(headings[-1], printed):
             printed = f"{headings.pop()} {printed}"
-        if ": " in printed:
-            headings.append(printed.rpartition(": ")[0])
-        section, headings = " ".join(headings[-3:]) or section, []
-        amounts = {
-            index: Amount(*cell.number[:2], f'table {table}, row {number} "{printed[:80]}", column {index + 1}')
-            for index, cell in _placed(cells, extents).items()
-            if index in columns and cell.number and not cell.number.percent
+        if inline := INLINE_HEADING.match(printed):
+            headings.append(inline[1])
+        section, headings = " | ".join(filter(None, headings[-3:])) or section, []
+        figures = {
+            index: cell.number
+            for index, cell in columns.placed(cells, extents).items()
+            if index in wanted and cell.number
         }
-        if amounts and not any(
-            cell.number and cell.number.percent for index, cell in _placed(cells, extents).items() if index in columns
-        ):
+        if figures and not any(figure.percent for figure in figures.values()):
+            place = f'table {table}, row {number} "{printed[:80]}", column'
+            amounts = {
+                index: Amount(value, decimals, f"{place} {index + 1}")
+                for index, (value, decimals, _) in figures.items()
+            }
             yield line(printed, section, amounts)
+
+
+def _wraps(above: str, printed: str) -> bool:
+    return not above.endswith(":") and bool(printed[:2].islower() or UNFINISHED.search(above))
 
 
 def line(printed: str, section: str, amounts: dict[int, Amount]) -> Line:
     label = labels.plain(printed)
     if label in ("", "total"):  # a total takes its name from its section
-        label = f"total {labels.plain(section)}".strip()
+        label = f"total {labels.plain(section.rpartition('|')[2])}".strip()
     return Line(printed, label, section, amounts)

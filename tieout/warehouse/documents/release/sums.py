@@ -6,6 +6,7 @@ from itertools import product
 from operator import mul
 from typing import NamedTuple
 
+from tieout.warehouse.documents.release import labels
 from tieout.warehouse.documents.release.model import Line
 
 MOST_TERMS = 40
@@ -44,6 +45,7 @@ class Sums:
         totals = self.lines[index].amounts
         telling = sorted((column for column in totals if totals[column].value), key=lambda c: -abs(totals[c].value))
         values = {column: [self._value(term, column) for term in loose] for column in totals}
+        named_as_total = labels.SUBTOTAL.search(self.lines[index].label)
         partial = single = None
         for count in range(1, len(loose) + 1):
             slack = {
@@ -64,7 +66,7 @@ class Sums:
                     single = single if found.fails else found
                 elif not found.fails and (weight >= TELLING or max(misses.values()) < 1e-6):
                     return found
-                elif not partial and weight >= TELLING * count and len(holds) >= len(found.fails):
+                elif not partial and named_as_total and weight >= TELLING * count and len(holds) >= len(found.fails):
                     partial = found
             if single and count >= FREE_SIGNS:
                 break
