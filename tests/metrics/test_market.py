@@ -47,3 +47,9 @@ def test_a_macro_series_is_as_it_was_published():
 def test_an_old_yield_is_not_todays():
     rows = [Observation(date(2023, 3, 2), 4.1, True, instant("2023-03-03"), "")]
     assert "too old" in Macro(lambda series, vintage: rows).current("DGS10", instant("2023-03-31")).reason
+
+
+def test_the_history_of_the_price_is_each_close_on_the_as_of_share_basis():
+    books = traded("2024-06-10", [1200, 1210, 122]) + split("2024-06-10", 10)
+    assert [close.value for close in books.as_of("2024-06-07").history("price")[1:]] == [1200, 1210]
+    assert [close.value for close in books.as_of("2024-06-10").history("price")[1:]] == [120, 121, 122]

@@ -3,10 +3,11 @@
 import pytest
 
 from tests.metrics.acme import TODAY, acme
-from tests.metrics.ledger import Ledger, closed, company, filed
+from tests.metrics.ledger import Ledger, closed, company, dividends, filed, split
 from tieout.core.settings import Valuation
 from tieout.warehouse.metrics import dcf
-from tieout.warehouse.metrics.per_share import ABOVE_PRETAX, FLATTERED
+from tieout.warehouse.metrics.per_share import ABOVE_PRETAX, FLATTERED, HEAVILY_TAXED
+from tieout.warehouse.metrics.quality import ON_BASIC_SHARES
 
 RATE = 0.04 + 1.2 * 0.045
 
@@ -133,6 +134,7 @@ def test_the_median_is_of_each_quarter_end_as_it_was_known_then():
         ((FLATTERED,), {"operating_income": (120, 150)}),
         ((FLATTERED,), {"operating_income": None, "NonoperatingIncomeExpense": (90, 0)}),
         ((ABOVE_PRETAX,), {"pretax_income": (120, 140)}),
+        ((HEAVILY_TAXED,), {"pretax_income": (400, 140), "operating_income": (400, 150), "income_tax": (240, 35)}),
     ],
 )
 def test_pe_says_when_earnings_are_not_from_operations(notes, changes):
@@ -141,3 +143,47 @@ def test_pe_says_when_earnings_are_not_from_operations(notes, changes):
 
 def test_a_score_with_a_missing_test_is_a_gap_and_not_a_lower_score():
     assert "debt" in acme(debt=None).as_of(TODAY).value("piotroski").reason
+
+
+def test_a_median_of_fewer_than_five_years_says_so():
+    books = filed("2025-02-20", revenue={"2024": 9}, eps_diluted={"2024": 1})
+    for year in (2022, 2023, 2024):
+        books += filed(f"{year}-02-20", revenue={f"{year - 1}": 9}, eps_diluted={f"{year - 1}": 5})
+        books += sum((closed(f"{year}-{end}", 100) for end in ("03-28", "06-28", "09-28", "12-28")), Ledger())
+    assert books.as_of(TODAY).value("pe_median").notes == ("It had a value at only 12 of the 20 quarter ends.",)
+
+
+def test_a_spin_off_after_the_statements_leaves_no_dcf_and_marks_the_balance_sheets_ratios():
+    view = (acme() + split("2025-02-25", 1.253)).as_of(TODAY)
+    assert "before the spin-off of 25 Feb 2025" in view.value("dcf_value").reason
+    assert all("spin-off of 25 Feb 2025" in view.value(name).notes[-1] for name in ("pb", "enterprise_value"))
+
+
+def test_a_spin_off_before_the_balance_sheet_marks_only_the_years_ratios():
+    view = (acme() + split("2024-06-03", 1.253)).as_of(TODAY)
+    assert view.value("dcf_value").notes and not view.value("pb").notes
+
+
+def test_a_return_to_profit_is_not_dilution():
+    turned = {"net_income": (160, -5), "shares_diluted": (120, 100)}
+    dilution = acme(**turned, shares_basic=(102, 100)).as_of(TODAY).value("dilution")
+    assert (dilution.value, dilution.notes) == (pytest.approx(0.02), (ON_BASIC_SHARES,))
+    assert not acme(**turned).as_of(TODAY).value("dilution")
+
+
+def test_a_listing_is_not_dilution():
+    books = acme(shares_diluted=(100, 30))
+    assert books.as_of(TODAY).value("dilution").value == pytest.approx(100 / 30 - 1)
+    assert "a listing" in (books + company(listed="2023-09-13")).as_of(TODAY).value("dilution").reason
+
+
+def test_a_past_deficit_is_not_called_a_present_one():
+    assert "at the start of the period" in acme(equity=(900, -10)).as_of(TODAY).value("return_on_equity").reason
+    assert acme(equity=(-9, -10)).as_of(TODAY).value("return_on_equity").reason == "equity is not positive"
+
+
+def test_part_of_a_years_dividends_is_no_yield():
+    books = closed("2024-06-07", 100) + dividends(1, "2024-05-10")
+    assert books.as_of("2024-06-07").value("dividend_yield").value == 0.01
+    short = (books + company(listed="2024-03-14")).as_of("2024-06-07").value("dividend_yield")
+    assert "begins on 14 Mar 2024" in short.reason

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from tieout.core import formats
 from tieout.core.figure import Figure, Gap, Value, assume, derive
 from tieout.core.units import NUMBER, RATIO
 from tieout.core.valuation import Assumptions, Grid, Model
@@ -10,7 +11,7 @@ from tieout.warehouse.metrics import lines, market, maths, ratios
 from tieout.warehouse.metrics.listing import price_of_a_share
 from tieout.warehouse.metrics.macro import RISK_FREE
 from tieout.warehouse.metrics.metric import GENERAL, PER_SHARE, market_metric
-from tieout.warehouse.metrics.multiples import across_spin_off, priced, share_count
+from tieout.warehouse.metrics.multiples import across_spin_off, priced, share_count, spun_off_since
 
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.view import View
@@ -59,6 +60,8 @@ def dcf_growth(view: "View") -> Value:
 
 def _shareholders_cash_flow(view: "View") -> Value:
     flow, parent = priced(view, ratios.free_cash_flow), view.filed.current(lines.net_income)
+    if day := spun_off_since(view, flow):
+        return Gap(f"the latest cash flow is from before the spin-off of {formats.day(day)}")
     others = flow and parent and parent.period and view.statements.read(lines.MINORITY_INCOME, parent.period)
     if others and parent and 0 < LARGE_MINORITY * parent.value < others.value:
         return Gap("minority interests own too much of the cash flow for it to be the shareholders'")

@@ -4,7 +4,7 @@ from datetime import timedelta
 from statistics import median
 from typing import TYPE_CHECKING
 
-from tieout.core import clock
+from tieout.core import clock, formats
 from tieout.core.figure import Gap, Value
 from tieout.core.period import Period
 from tieout.warehouse.store.rows import Action
@@ -20,6 +20,8 @@ MOST_DIVIDENDS = 24  # a formula letters its inputs
 def a_year_of_dividends(view: "View") -> Value:
     """A special dividend counts for a year, and a regular one until its successor goes ex or is overdue."""
     prices, basis = view.books.prices, view.books.basis
+    if (first := prices.first_day(view.as_of)) and (view.day - first).days < 365:
+        return Gap(f"the record of dividends begins on {formats.day(first)}, less than a year ago")
     recent = prices.actions(Period(view.day - timedelta(365 + MOST_DRIFT), view.day), view.as_of)
     sizes = {a: a.value / basis.factor(clock.end_of(a.day), view.as_of) for a in recent if a.kind == "dividend"}
     usual, last = median(sizes.values() or [0]), max((action.day for action in sizes), default=view.day)
@@ -33,7 +35,7 @@ def a_year_of_dividends(view: "View") -> Value:
 
     paid = list(filter(counts, sizes))
     if not paid:
-        return Gap("no dividend is on record in the last twelve months")
+        return Gap("the price source lists no dividend in the last twelve months")
     if len(paid) > MOST_DIVIDENDS:
         return Gap("it pays too often to list each dividend")
     amounts = [basis.rebased(prices.action_figure(a), clock.end_of(a.day), view.as_of).named("Dividend") for a in paid]

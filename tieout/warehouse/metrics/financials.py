@@ -24,7 +24,7 @@ provisions = reported("provisions", "The charge for expected credit losses.", li
     "FinancingReceivableExcludingAccruedInterestCreditLossExpenseReversal", "ProvisionForLoanLossesExpensed"), BANK)
 loans = reported("loans", "Loans, net of the allowance for losses.", line(
     "Loans", "balance", "FinancingReceivableExcludingAccruedInterestAfterAllowanceForCreditLoss",
-    "LoansAndLeasesReceivableNetReportedAmount", "NotesReceivableNet"), BANK)
+    "LoansAndLeasesReceivableNetReportedAmount", "NotesReceivableNet", "LoansReceivableNet"), BANK)
 deposits = reported("deposits", "Customers' deposits.", line("Deposits", "balance", "Deposits"), BANK)
 
 premiums_earned = reported("premiums_earned", "Premiums earned, net of reinsurance.", line(

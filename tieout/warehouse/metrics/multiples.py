@@ -51,14 +51,25 @@ def priced(view: "View", metric: PeriodMetric, span: Span = "ttm") -> Value:
     return positive(view.beside_price(view.current(metric, span)))
 
 
-def across_spin_off(view: "View", ratio: Value) -> Value:
-    """A ratio of the price to a year's results, with a warning if part of the business has left since it began."""
-    if ratio and (period := view.statements.latest("ttm")) and period.start:
+def across_spin_off(view: "View", ratio: Value, span: Span = "ttm") -> Value:
+    """A ratio of the price to a period's results, with a warning if part of the business has left since it began."""
+    if ratio and (period := view.statements.latest(span)) and period.start:
         day = view.books.basis.spin_off(period.start, view.as_of)
         if day:
             return ratio.noting(
                 f"The price is after the spin-off of {formats.day(day)}, and some results are before it."
             )
+    return ratio
+
+
+def spun_off_since(view: "View", value: Value) -> date | None:
+    """The day of a spin-off that the price reflects and a statement figure does not at all."""
+    return view.books.basis.spin_off(value.period.end, view.as_of) if value and value.period else None
+
+
+def _beside_balance(view: "View", ratio: Value, balance: Value) -> Value:
+    if day := spun_off_since(view, balance):
+        return ratio.noting(f"The price is after the spin-off of {formats.day(day)}, and the balance sheet before it.")
     return ratio
 
 
@@ -73,11 +84,12 @@ def market_cap(view: "View") -> Value:
 def enterprise_value(view: "View") -> Value:
     """Market cap less net cash, plus any minority interests and preferred stock at book value."""
     filed = view.filed
-    value, period = market_cap(view) - filed.current(ratios.net_cash), filed.latest_period("ttm", needs_start=False)
+    cash, period = filed.current(ratios.net_cash), filed.latest_period("ttm", needs_start=False)
+    value = market_cap(view) - cash
     for line in (lines.MINORITY, lines.PREFERRED):
         if isinstance(period, Period) and (claim := filed.statements.read(line, period)) and claim.value:
             value = value + claim
-    return value
+    return _beside_balance(view, value, cash)
 
 
 @market_metric("P/E", MULTIPLE)
@@ -89,7 +101,7 @@ def pe(view: "View") -> Value:
 @market_metric("P/E at the latest quarter's rate", MULTIPLE)
 def pe_run_rate(view: "View") -> Value:
     """Price over a year of the latest quarter's diluted EPS. It ignores seasons."""
-    return across_spin_off(view, price_of_a_share(view) / four_times(priced(view, eps_diluted, "quarter")))
+    return across_spin_off(view, price_of_a_share(view) / four_times(priced(view, eps_diluted, "quarter")), "quarter")
 
 
 @market_metric("Price to sales", MULTIPLE)
@@ -101,7 +113,7 @@ def ps(view: "View") -> Value:
 @market_metric("Price to sales at the latest quarter's rate", MULTIPLE)
 def ps_run_rate(view: "View") -> Value:
     """Market cap over a year of the latest quarter's revenue. It ignores seasons."""
-    return across_spin_off(view, market_cap(view) / four_times(priced(view, lines.revenue, "quarter")))
+    return across_spin_off(view, market_cap(view) / four_times(priced(view, lines.revenue, "quarter")), "quarter")
 
 
 @market_metric("Price to book", MULTIPLE)
@@ -110,7 +122,7 @@ def pb(view: "View") -> Value:
     book, period = view.current(lines.equity), view.filed.latest_period("ttm", needs_start=False)
     if isinstance(period, Period) and (preferred := view.statements.read(lines.PREFERRED, period)) and preferred.value:
         book = (book - preferred).named("Common equity")
-    return market_cap(view) / positive(view.beside_price(book))
+    return _beside_balance(view, market_cap(view) / positive(view.beside_price(book)), book)
 
 
 @market_metric("EV to EBITDA", MULTIPLE, NOT_FINANCIAL)
@@ -122,7 +134,7 @@ def ev_to_ebitda(view: "View") -> Value:
 @market_metric("Price to funds from operations", MULTIPLE, REIT)
 def price_to_ffo(view: "View") -> Value:
     """Market cap over estimated funds from operations for the last twelve months."""
-    return market_cap(view) / priced(view, financials.ffo)
+    return across_spin_off(view, market_cap(view) / priced(view, financials.ffo))
 
 
 @market_metric("Free cash flow yield", RATIO, NOT_FINANCIAL)
@@ -171,7 +183,11 @@ def _compare(multiple: MarketMetric) -> None:
     def own_past(view: "View") -> Value:
         # By XBRL alone, or the median would depend on which past releases the desk happens to hold.
         past = (multiple(view.books.as_filed_at(clock.end_of(day))) for day in _quarter_ends(view.day))
-        return _median(past, FEWEST_QUARTERS, f"it had a value at fewer than {FEWEST_QUARTERS} recent quarter ends")
+        found = [value for value in past if value]
+        median = _median(found, FEWEST_QUARTERS, f"it had a value at fewer than {FEWEST_QUARTERS} recent quarter ends")
+        if len(found) < HISTORY_QUARTERS:
+            return median.noting(f"It had a value at only {len(found)} of the {HISTORY_QUARTERS} quarter ends.")
+        return median
 
     def peers(view: "View") -> Value:
         if not (group := view.books.around.peers()):

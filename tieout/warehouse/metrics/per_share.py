@@ -21,6 +21,7 @@ LARGE_NON_OPERATING = 0.15
 FLATTERED = "Flattered by non-operating income, which is a large part of pre-tax profit."
 ESTIMATED = "Estimated: the company files no EPS for this quarter alone."
 ABOVE_PRETAX = "Flattered by a tax benefit or discontinued operations: net income is above pre-tax profit."
+HEAVILY_TAXED = "Depressed by a tax charge of over half of pre-tax profit."
 DIVIDED = "Net income over average shares: the share count moved too much for filed periods' EPS to be added."
 MOVED = 0.08  # of the share count, past which one period's EPS less another's is in doubt
 COVER_WITHIN = timedelta(130)  # of the period's end: a 20-F is due in four months
@@ -47,7 +48,14 @@ def eps_diluted(books: "Statements", period: Period) -> Value:
         return eps
     if (share := non_operating_share(books, period)) and share.value > LARGE_NON_OPERATING:
         eps = eps.noting(FLATTERED)
+    if _is_heavily_taxed(books, period):
+        return eps.noting(HEAVILY_TAXED)
     return eps.noting(ABOVE_PRETAX) if _is_above_pretax(books, period, eps) else eps
+
+
+def _is_heavily_taxed(books: "Statements", period: Period) -> bool:
+    pretax, tax = lines.pretax_income(books, period), lines.income_tax(books, period)
+    return bool(pretax and tax and 0 < pretax.value < 2 * tax.value)
 
 
 def _is_above_pretax(books: "Statements", period: Period, eps: Figure) -> bool:

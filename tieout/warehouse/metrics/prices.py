@@ -68,6 +68,10 @@ class Prices:
     def bars(self, as_of: Instant) -> list[Bar]:
         return self._known(0, self.count(as_of), as_of)
 
+    def closes(self, as_of: Instant) -> list[Figure]:
+        """Every close, as traded."""
+        return [self._close_figure(bar) for bar in self.bars(as_of)]
+
     def open_on(self, day: date, as_of: Instant) -> Figure | None:
         at = bisect_left(self._days, day)
         if at >= self.count(as_of) or (bar := self._known(at, at + 1, as_of)[0]).day != day or not bar.open:

@@ -14,6 +14,9 @@ from tieout.warehouse.metrics.ratios import average, growth, positive, yearly
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.statements import Statements
 
+LISTING_JUMP = 1.25  # times the count of a year earlier
+ON_BASIC_SHARES = "On basic shares: one period was a loss, whose diluted count leaves out options and convertibles."
+
 
 @period_metric("Accruals to assets", RATIO, NOT_FINANCIAL)
 def accruals(books: "Statements", period: Period) -> Value:
@@ -50,7 +53,17 @@ def stock_pay_ratio(books: "Statements", period: Period) -> Value:
 @period_metric("Growth in diluted shares", RATIO)
 def dilution(books: "Statements", period: Period) -> Value:
     """The latest filed average of diluted shares against a year earlier. Negative means buybacks."""
-    return weighted_shares(books, period) / weighted_shares(books, books.year_before(period)) - 1
+    now, before = weighted_shares(books, period), weighted_shares(books, books.year_before(period))
+    if not (now and before and now.period and before.period):
+        return now / before - 1
+    listed = books.books.prices.first_day(books.cut)
+    if listed and listed > (before.period.start or listed) and now.value > LISTING_JUMP * before.value:
+        return Gap("the earlier count is from before the first price, and a listing converts shares that it left out")
+    earned, earlier = books.read(lines.NET_INCOME, now.period), books.read(lines.NET_INCOME, before.period)
+    if earned and earlier and (earned.value > 0) != (earlier.value > 0):
+        basic = books.read(lines.SHARES_BASIC, now.period) / books.read(lines.SHARES_BASIC, before.period)
+        return (basic - 1).noting(ON_BASIC_SHARES)
+    return now / before - 1
 
 
 @period_metric("Piotroski F-score", NUMBER, GENERAL)

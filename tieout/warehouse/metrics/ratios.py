@@ -42,6 +42,8 @@ def growth(metric: PeriodMetric, books: "Statements", period: Period) -> Value:
 
 def average(metric: PeriodMetric, books: "Statements", period: Period) -> Value:
     closing, opening = metric(books, period), metric(books, books.opening(period))
+    if opening and opening.value <= 0 and positive(closing):
+        return Gap(f"{formats.in_a_sentence(metric.label)} at the start of the period was not positive")
     return ((positive(closing) + positive(opening)) / 2).named(f"Average {metric.label.lower()}", period=period)
 
 

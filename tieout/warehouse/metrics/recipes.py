@@ -224,7 +224,8 @@ def depreciation(filed: Filed) -> Recipe | None:
     if filed.mentions(*DEPRECIATION_TOTALS):
         return None  # a note's quarter, which would not fit the cash flow statement's year to date
     if amortization := filed.get(*AMORTIZATION):
-        return sum_of(filed.get(*DEPRECIATION), amortization, note="The sum of two notes: the filing tags no total.")
+        note = "Depreciation and amortisation are added from the notes: the filing tags no total."
+        return sum_of(filed.get(*DEPRECIATION), amortization, note=note)
     accession = filed.place[0]
     intangibles = max(filed.books.largest(tag, accession) for tag in INTANGIBLES)
     if filed.mentions(*AMORTIZATION) or intangibles > max(filed.books.largest(tag, accession) for tag in DEPRECIATION):

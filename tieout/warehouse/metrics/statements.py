@@ -71,7 +71,7 @@ class Statements:
             return self.balance(line, period.end)
         path = self.path(line, period)
         if not path:
-            return Gap(f"{formats.in_a_sentence(line.label)} is not in the filings for the {formats.period(period)}")
+            return Gap(f"the desk finds no {formats.in_a_sentence(line.label)} filed for the {formats.period(period)}")
         if len(path) == 1:
             return self.figure(line, path[0][1])
         if _mixes_tags(path) or (line.unsigned and len({version.recipe.note for _, version in path}) > 1):
@@ -96,7 +96,7 @@ class Statements:
     def balance(self, line: Line, day: date) -> Value:
         version = self.history(line).at((day, 0), self.cut)
         if not version:
-            return Gap(f"{formats.in_a_sentence(line.label)} is not in the filings at {formats.day(day)}")
+            return Gap(f"the desk finds no {formats.in_a_sentence(line.label)} filed for {formats.day(day)}")
         return self.figure(line, version)
 
     def dated(self, line: Line, first: date, last: date) -> Version | None:

@@ -56,12 +56,19 @@ class View:
     def history(self, name: str, span: Span = "ttm") -> list[Value]:
         """Every period, oldest first, each as known at this instant."""
         metric, periods = METRICS[name], self.statements.periods(span)
+        if name == "price" and (closes := self._closes()):
+            return [self.presented(metric, close, span) for close in closes]
         if isinstance(metric, MarketMetric) or not periods:
             return [self.latest(name, span)]
         values = [metric(self.statements, period) for period in periods]
         if self.preliminary and len(values) > 1 and self.preliminary.leaves_out(metric, values[-1]):
             values.pop()
         return [self.presented(metric, value, span) for value in values]
+
+    def _closes(self) -> list[Value]:
+        """Each session's close, on this instant's share basis."""
+        basis, closes = self.books.basis, self.books.prices.closes(self.as_of)
+        return [basis.rebased(close, clock.end_of(close.period.end), self.as_of) for close in closes if close.period]
 
     def current(self, metric: PeriodMetric, span: Span = "ttm") -> Value:
         period = self.latest_period(span, needs_start=not (metric.line and metric.line.shape == "balance"))
