@@ -31,9 +31,10 @@ class Desk:
         with self._open(clock.as_of(as_of)) as work:
             return _frame(lookups.figures(work, _listed(tickers), _listed(metrics), span, history=history))
 
-    def panel(self, tickers: Names, metrics: Names, dates: Iterable[When], span: str = "ttm") -> pd.DataFrame:
+    def panel(self, tickers: Names, metrics: Names, dates: When | Iterable[When], span: str = "ttm") -> pd.DataFrame:
         """The latest value as known on each date: ticker, as_of, metric, value, receipt. A gap is NaN."""
-        instants = list(dict.fromkeys(map(clock.as_of, [dates] if isinstance(dates, str) else dates)))
+        days = dates if isinstance(dates, Iterable) and not isinstance(dates, str) else [dates]
+        instants = list(dict.fromkeys(clock.as_of(_plain(day)) for day in days))
         if not instants:
             raise BadInput("Give at least one date.")
         with self._open(max(instants)) as work:
@@ -48,6 +49,8 @@ class Desk:
 
     def receipt(self, receipt_id: str) -> dict[str, Any]:
         """A receipt, with those of its inputs nested under `inputs`."""
+        if not isinstance(receipt_id, str):
+            raise BadInput(f"{receipt_id!r} is not a receipt id. A gap has none.")
         with self._open(clock.now()) as work:
             return records.nested_receipt(lookups.receipt(work, receipt_id))
 
@@ -100,6 +103,12 @@ class Desk:
             yield work
         for message in (*work.warnings, *work.trouble_lines()):
             warnings.warn(message, stacklevel=4)
+
+
+def _plain(day: Any) -> When:
+    """An index's `.values` are NumPy's dates, which are not Python's."""
+    plain: When = pd.Timestamp(day) if pd.api.types.is_datetime64_dtype(getattr(day, "dtype", object)) else day
+    return plain
 
 
 def _listed(names: Names) -> list[str]:

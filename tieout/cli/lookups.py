@@ -25,7 +25,7 @@ def fetch(tickers: Tickers, as_json: Json = False) -> None:
     else:
         print_table(("ticker", "last price", "last report"), (result[:3] for result in results))
     for message, names in fetching.by_error(results).items():
-        complain(f"{', '.join(names)}: {message}")
+        complain(message if message.startswith(f"{names[0]} ") else f"{', '.join(names)}: {message}")
     raise typer.Exit(any(result.error for result in results))
 
 

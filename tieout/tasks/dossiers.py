@@ -88,6 +88,8 @@ def _belongs(view: View, name: str) -> bool:
         return False
     if (span and not view.statements.latest("quarter")) or (name in WITHOUT_EARNINGS and view.value("pe")):
         return False
+    if name == "dcf_growth" and not view.value("dcf_value"):  # an assumption of a model that was not run
+        return False
     return not name.endswith("_peers") or bool(view.books.around.peers())
 
 

@@ -21,6 +21,8 @@ LEANINGS = {"bear": -1, "base": 0, "bull": 1}
 def export(work: Workspace, ticker: str, path: Path | None = None) -> Path:
     if path and (path.suffix.lower() != ".xlsx" or path.is_dir()):
         raise BadInput(f"{path} is not the name of an .xlsx file.")
+    if path and not path.expanduser().parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent}.")
     view = only_company(work, ticker)
     books = view.books
     years, quarters = statements(view, "year", YEARS), statements(view, "quarter", QUARTERS)

@@ -28,7 +28,11 @@ def fetch(work: Workspace, tickers: Iterable[str]) -> list[Fetched]:
     if work.settings.offline:
         raise BadInput("The desk is set to be offline, so it cannot fetch.")
     sec.identity(work.settings)
-    return refresh_all(work, subjects.require(work, tickers))
+    found = subjects.resolve(work, tickers)
+    known = [subject for subject in found.values() if isinstance(subject, Subject)]
+    # One delisted name must not keep a long list from being fetched. With no known name, it is bad input.
+    fetched = {result.ticker: result for result in refresh_all(work, known or subjects.require(work, found))}
+    return [fetched.get(ticker) or Fetched(ticker, error=str(subject)) for ticker, subject in found.items()]
 
 
 def refresh_all(work: Workspace, found: Iterable[Subject]) -> list[Fetched]:

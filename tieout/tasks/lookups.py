@@ -1,11 +1,12 @@
 """Figures on request: the latest, a history, a panel over many dates, a macro series or a receipt."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from tieout.core import records
 from tieout.core.clock import Instant
-from tieout.core.errors import BadInput
+from tieout.core.errors import BadInput, NoData
 from tieout.core.figure import Figure, Value
 from tieout.core.period import SPANS, Span
 from tieout.core.records import Record
@@ -13,6 +14,7 @@ from tieout.tasks import companies, subjects
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics import catalog
 from tieout.warehouse.metrics.books import Books
+from tieout.warehouse.metrics.metric import METRICS, MarketMetric
 from tieout.warehouse.sources import fred
 from tieout.warehouse.store import receipts
 
@@ -60,6 +62,8 @@ def figures(
     work: Workspace, tickers: Iterable[str], metrics: Iterable[str], span: str = "ttm", *, history: bool = False
 ) -> list[Record]:
     names, chosen, found = checked_metrics(metrics), checked_span(span), []
+    if history and (latest_only := [n for n in names if n != "price" and isinstance(METRICS[n], MarketMetric)]):
+        work.warnings.append(f"Only the latest {', '.join(latest_only)} is shown. `Desk.panel` gives past dates.")
     for books in each_company(work, tickers):
         view = books.as_of(work.as_of)
         values = [v for name in names for v in (view.history(name, chosen) if history else [view.latest(name, chosen)])]
@@ -90,9 +94,14 @@ def panel(
 def macro(work: Workspace, series: str, *, history: bool = False) -> list[Record]:
     name = fred.series_id(series)
     if not work.settings.offline:
-        fred.update(work.feed, name, fred.vintage_for(work.as_of), whole=True)
+        vintage = fred.vintage_for(work.as_of)
+        try:
+            fred.update(work.feed, name, vintage, whole=True)
+        except NoData:
+            raise NoData(f"FRED has no series {name}, or no vintage of it as early as {vintage}.") from None
     return shown(work, name, work.macro.history(name, work.as_of, last=0 if history else 1))
 
 
 def receipt(work: Workspace, receipt_id: str) -> Figure:
-    return receipts.find(work.store.state, receipt_id)
+    # Markdown writes an id as r:ID, and a page's address as #r-ID.
+    return receipts.find(work.store.state, re.sub(r"^(?:r:|.*#r-)", "", receipt_id.strip()))
