@@ -8,6 +8,8 @@ from tieout.agent import remarks, rulebook
 from tieout.agent.debate import argue
 from tieout.agent.gate import gate
 from tieout.agent.rules import RulesAnalyst
+from tieout.agent.ruling import ESSENTIALS
+from tieout.warehouse.metrics.multiples import AFTER_SPIN_OFF
 
 RULES = RulesAnalyst()
 BOOKS = (rulebook.BULL, rulebook.BEAR, remarks.REBUTTALS, remarks.CATALYSTS, remarks.RISKS, remarks.VALUATION)
@@ -89,3 +91,18 @@ def test_any_dossier_is_argued_without_losing_a_sentence():
         assert argued.debate.call.thesis and argued.debate.call.flip_fact
         stances.add(argued.debate.call.stance)
     assert stances == {"long", "short", "pass"}
+
+
+def test_multiples_across_a_spin_off_are_no_measure_of_valuation():
+    whole = dossier()
+    marked = {
+        name: whole.figures[name].noting(f"{AFTER_SPIN_OFF} 2 Apr 2024.")
+        for name in whole.figures.keys() & ESSENTIALS["valuation"]
+    }
+    call = argue(replace(whole, figures=whole.figures | marked), RULES).debate.call
+    assert (call.stance, call.pass_reason) == ("pass", "thin data")
+
+
+def test_a_pass_never_sets_a_topic_against_itself():
+    call = debate({"revenue_growth.quarter": 0.05, "excess_return_12m": -0.2, "excess_return_3m": 0.1, "pe": 55}).call
+    assert call.stance == "pass" and call.thesis[0].text.count("price momentum") == 1

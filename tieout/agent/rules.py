@@ -12,13 +12,14 @@ from tieout.agent.ruling import EVEN_ODDS, missing_essentials, usable_flip
 from tieout.core.debate import REFERENCE, Case, Direction, Stance
 from tieout.core.dossier import Dossier
 from tieout.warehouse.metrics import dcf
+from tieout.warehouse.metrics.multiples import straddles_a_spin_off
 
 VERSION = 1  # raise it when the logic below changes; the tables are hashed as they stand
 WINNING_LEAD = 4
 CONFIDENCE_A_POINT = 0.015
 MOST_CONFIDENCE = 0.65
-# Cheap or lightly indebted only while positive: a loss or a deficit turns these negative.
-POSITIVE_ONLY = {"pe", "pe_median", "pe_peers", "pb", "debt_to_equity"}
+# These mean something only while positive: a loss or a deficit turns them negative.
+POSITIVE_ONLY = {"pe", "pe_median", "pe_peers", "pb", "debt_to_equity", "interest_cover"}
 
 
 class Finding(NamedTuple):
@@ -106,7 +107,9 @@ def _apply(rule: Rule, topic: str, dossier: Dossier) -> Finding | None:
 
 def _is_sound(name: str, dossier: Dossier) -> bool:
     figure = dossier.figures.get(name)
-    return figure is not None and not figure.untied and (figure.value > 0 or name not in POSITIVE_ONLY)
+    if figure is None or figure.untied or straddles_a_spin_off(figure):
+        return False
+    return figure.value > 0 or name not in POSITIVE_ONLY
 
 
 @cache
@@ -122,13 +125,20 @@ def _thesis(stance: Stance, pros: list[Finding], cons: list[Finding]) -> tuple[s
         winning, losing = (pros, cons) if stance == "long" else (cons, pros)
         against = "the concern over" if stance == "long" else "the support from"
         # A topic that cuts both ways is named once, on the side that it helped to win.
-        others = [found for found in losing if _topics([found]) not in {_topics([won]) for won in winning[:3]}]
+        others = _apart_from(losing, winning[:3])
         rest = f"which outweigh {against} {_topics(others[:2])}" if others else "with little else against it"
         return f"The {stance} case rests on {_topics(winning[:3])}, {rest}.", winning[0].text
     if pros and cons:
-        balance = f"The support from {_topics(pros[:2])} is set against concern over {_topics(cons[:2])}"
+        others = _apart_from(cons, pros[:2])
+        balance = f"The evidence on {_topics(cons[:2])} cuts both ways"
+        if others:
+            balance = f"The support from {_topics(pros[:2])} is set against concern over {_topics(others[:2])}"
         return f"{balance}, and neither side leads by enough for a call.", f"{pros[0].text} {cons[0].text}"
     return "Too little stands out on either side for a call.", *(found.text for found in (pros + cons)[:1])
+
+
+def _apart_from(findings: list[Finding], named: list[Finding]) -> list[Finding]:
+    return [found for found in findings if found.topic not in {other.topic for other in named}]
 
 
 def _too_thin(missing: list[str]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from tieout.core import units
 from tieout.core.debate import Case, Direction, Flip, PassReason
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, assume, tidy
+from tieout.warehouse.metrics.multiples import straddles_a_spin_off
 
 EVEN_ODDS = 0.5
 
@@ -52,7 +53,7 @@ def pass_reason(verdict: Verdict, dossier: Dossier, bull: Case, bear: Case, flip
 
 
 def missing_essentials(dossier: Dossier) -> list[str]:
-    held = {metric_of(name) for name in dossier.figures}
+    held = {metric_of(name) for name, figure in dossier.figures.items() if not straddles_a_spin_off(figure)}
     return [kind for kind, metrics in ESSENTIALS.items() if not held & metrics]
 
 

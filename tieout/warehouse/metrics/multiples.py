@@ -28,6 +28,8 @@ from tieout.warehouse.metrics.ratios import four_times, positive
 if TYPE_CHECKING:
     from tieout.warehouse.metrics.view import View
 
+AFTER_SPIN_OFF = "The price is after the spin-off of"
+
 HISTORY_QUARTERS = 20
 FEWEST_QUARTERS = 8
 FEWEST_PEERS = 2
@@ -51,14 +53,16 @@ def priced(view: "View", metric: PeriodMetric, span: Span = "ttm") -> Value:
     return positive(view.beside_price(view.current(metric, span)))
 
 
+def straddles_a_spin_off(figure: Figure) -> bool:
+    return any(note.startswith(AFTER_SPIN_OFF) for note in figure.notes)
+
+
 def across_spin_off(view: "View", ratio: Value, span: Span = "ttm") -> Value:
     """A ratio of the price to a period's results, with a warning if part of the business has left since it began."""
     if ratio and (period := view.statements.latest(span)) and period.start:
         day = view.books.basis.spin_off(period.start, view.as_of)
         if day:
-            return ratio.noting(
-                f"The price is after the spin-off of {formats.day(day)}, and some results are before it."
-            )
+            return ratio.noting(f"{AFTER_SPIN_OFF} {formats.day(day)}, and some results are before it.")
     return ratio
 
 
@@ -69,7 +73,7 @@ def spun_off_since(view: "View", value: Value) -> date | None:
 
 def _beside_balance(view: "View", ratio: Value, balance: Value) -> Value:
     if day := spun_off_since(view, balance):
-        return ratio.noting(f"The price is after the spin-off of {formats.day(day)}, and the balance sheet before it.")
+        return ratio.noting(f"{AFTER_SPIN_OFF} {formats.day(day)}, and the balance sheet before it.")
     return ratio
 
 
