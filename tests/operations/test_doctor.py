@@ -8,10 +8,12 @@ from types import SimpleNamespace
 import pytest
 
 from tests.agent.model_server import Handler, ModelServer
+from tests.calendar import vendors
 from tests.operations.conftest import SECRET
 from tieout.agent.rules import RulesAnalyst
 from tieout.core.settings import Settings
 from tieout.demo.fred import API_KEY
+from tieout.demo.reply import as_json
 from tieout.demo.server import Reply
 from tieout.tasks import cover, runs, subjects
 from tieout.tasks.doctor import integrity, model, sources
@@ -81,6 +83,17 @@ def test_each_key_is_tried_alone_and_none_is_printed(cli, server):
     assert [statuses[name] for name in ("FRED_API_KEY 1", "FRED_API_KEY 2", "delivery")] == ["ok", "failed", "failed"]
     assert done.returncode == 1
     assert SECRET not in done.stdout + done.stderr and good not in done.stdout
+
+
+def test_each_finnhub_key_is_tried_with_one_request(server, environment):
+    def reply(query):
+        is_good = query["token"] == vendors.KEY
+        return as_json({"earningsCalendar": []}) if is_good else as_json({"error": "Invalid API key"}, 401)
+
+    asked = vendors.answer(server, "finnhub.io", reply)
+    found = failures(sources.check(Settings.load(finnhub_api_key=f"{vendors.KEY},{SECRET}")))
+    assert found.keys() == {"FINNHUB_API_KEY 2"} and "refused the key" in found["FINNHUB_API_KEY 2"]
+    assert len(asked) == 2
 
 
 def test_sources_that_are_down_fail(server, settings, no_pauses):

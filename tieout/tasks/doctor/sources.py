@@ -13,8 +13,9 @@ from tieout.core import clock
 from tieout.core.errors import BadInput, NoData, Refused
 from tieout.core.settings import Settings, keys
 from tieout.tasks.doctor.finding import Finding, attempt
-from tieout.warehouse.sources import fmp, fred, sec, sec_tickers, yahoo
+from tieout.warehouse.sources import finnhub, fmp, fred, sec, sec_tickers, yahoo
 from tieout.warehouse.sources.feed import Feed, Need
+from tieout.warehouse.sources.service import Request
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.store import Store
 
@@ -31,7 +32,7 @@ def check(settings: Settings) -> list[Finding]:
     if not settings.fred_api_key:
         trials.append(Trial("FRED", _fred, settings, "reachable without a key"))
     absent = []
-    for setting, ask in (("fred_api_key", _fred), ("fmp_api_key", _fmp)):
+    for setting, ask in (("fred_api_key", _fred), ("finnhub_api_key", _finnhub), ("fmp_api_key", _fmp)):
         name, given = setting.upper(), keys(getattr(settings, setting))
         # One at a time, because the client would quietly pass over a refused key.
         for place, key in enumerate(given, 1):
@@ -76,6 +77,13 @@ def _prices(feed: Feed) -> None:
 def _fred(feed: Feed) -> None:
     with suppress(NoData):  # an answer all the same
         fred.update(feed, "DGS10", fred.vintage_for(clock.now()), whole=False)
+
+
+def _finnhub(feed: Feed) -> None:
+    """One day's dates, with the client's usual patience: a sweep's short wait could fail a good key."""
+    today = str(clock.day_of(clock.now()))
+    window, given = {"from": today, "to": today}, keys(feed.settings.finnhub_api_key)
+    feed.client.get(Request(finnhub.FINNHUB, finnhub.URL, window, keys=given), finnhub.parse)
 
 
 def _fmp(feed: Feed) -> None:
