@@ -121,8 +121,8 @@ def test_the_morning_note_puts_a_call_against_a_position_first_and_gives_a_quiet
     assert night("2025-11-21", *names, **CALM)["PAGERS"].stance == "short"
     night("2025-11-24", *names, holdings=held, **CALM)
     page = lxml.html.parse(night.summary["index"]).getroot()
-    assert page.xpath("//ol[@class='news']//a/b/text()") == ["PAGERS", "GIZMOS"]
-    assert sorted(page.xpath("//table[@class='calls']/tbody/tr//b/text()")) == ["PICKLE", "VAULTS"]
+    assert page.xpath("//p[@class='standing']/a/text() | //ol[@class='news']//a/b/text()") == ["PAGERS", "GIZMOS"]
+    assert sorted(page.xpath("//table[@class='calls']/tbody/tr//b/text()")) == ["PAGERS", "PICKLE", "VAULTS"]
     assert night.summary["health"][0].startswith("1 argued, 3 carried")
     assert json.loads(Path(night.summary["notes"][2]["json"]).read_bytes())["changes"]
 

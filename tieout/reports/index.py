@@ -41,7 +41,32 @@ class Entry(msgspec.Struct, frozen=True):
 
 
 def with_news(run: Run) -> list[Outcome]:
-    return [outcome for outcome in alerts.ranked(run.outcomes) if alerts.news(outcome.alerts)]
+    return [outcome for outcome in alerts.ranked(run.outcomes) if alerts.news(outcome.alerts) and not _stands(outcome)]
+
+
+def still_against(run: Run) -> dict[str, list[Outcome]]:
+    """Carried calls against a position, largest first. In full they would bury each night's news for weeks."""
+    standing = [outcome for outcome in alerts.ranked(run.outcomes) if _stands(outcome)]
+    sides = dict.fromkeys((outcome.held, outcome.stance) for outcome in standing)
+    return {
+        f"You are {held} and the desk is {stance}": [outcome for outcome in standing if outcome.held == held]
+        for held, stance in sides
+    }
+
+
+def headline(run: Run) -> str:
+    """It owns up to failures, because a name that was not looked at may be the one with news."""
+    loud = len(with_news(run))
+    failed = sum(outcome.status == "failed" and not outcome.not_covered for outcome in run.outcomes)
+    if loud:
+        news = "1 name needs a look" if loud == 1 else f"{loud:,} names need a look"
+    elif not any(outcome.has_note for outcome in run.outcomes):
+        return "nothing is due" if run.reported is not None and not failed else "no notes were written"
+    elif all(outcome.status == "failed" for outcome in run.outcomes):
+        return "every name failed"
+    else:
+        news = "nothing new" if failed or still_against(run) else "nothing needs a look"
+    return f"{news}, {failed:,} failed" if failed else news
 
 
 def figures_of(run: Run) -> list[Figure]:
@@ -79,7 +104,9 @@ def render_index(run: Run) -> str:
         href=lambda note: f"../{quote(note)}",
         as_of=wording.moment(run.as_of),
         byline=wording.argued_by(run.analyst),
+        headline=headline(run),
         health=health_line(run),
+        standing={sides: [_entry(o, {}) for o in outcomes] for sides, outcomes in still_against(run).items()},
         headings=list(columns.values()),
         loud=[_entry(outcome, {"confidence": "Confidence", "price": "Price"}) for outcome in loud],
         quiet=[_entry(outcome, columns) for outcome in quiet],
@@ -88,6 +115,10 @@ def render_index(run: Run) -> str:
             "Not covered": [*not_covered, *((row.text, "", row.reason) for row in run.skipped)],
         },
     )
+
+
+def _stands(outcome: Outcome) -> bool:
+    return outcome.status == "carried" and {alert.kind for alert in alerts.news(outcome.alerts)} == {"against"}
 
 
 def _rank(outcome: Outcome) -> tuple[int, float, str]:

@@ -10,8 +10,10 @@ from msgspec import Struct
 from tieout.core import alerts, formats
 from tieout.core.note import Outcome, Run
 from tieout.reports import index, markdown, wording
+from tieout.reports.printed import passage
 
 NOT_ADVICE = "Not investment advice."
+MOST_STANDING = 30  # on each side: they come first, and must leave a chat message room for the news
 # Chat services each read their own markup in "plain" text, and share no escape. A look-alike is inert in all.
 LOOK_ALIKES = str.maketrans("<>[]*`~|@\\", "\u2039\u203a()\u2217'\u223c\u00a6\uff20\u2216")
 EMPHASIS = re.compile(r"(?<![^\W_])_|_(?![^\W_])")  # inside a word, as in TIEOUT_MODEL, it marks nothing
@@ -35,12 +37,16 @@ class Morning(Struct, frozen=True):
     failures: list[Item]
     quiet: list[Item]
     remarks: list[Item]
+    standing: list[Item] = []
+    upcoming: list[Item] = []
 
     @property
     def sections(self) -> dict[str, list[Item]]:
         return {
+            "Still against you": self.standing,
             "What changed": self.news,
             "Failed, or without a call": self.failures,
+            "Reports this week": self.upcoming,
             "The rest" if self.news else "The calls": self.quiet,
             "Health": self.remarks,
         }
@@ -56,21 +62,19 @@ def of(run: Run) -> Morning:
             failed[outcome.error].append(outcome.ticker)
     uncovered = [*(o.ticker for o in run.outcomes if o.not_covered), *(row.text for row in run.skipped)]
     remarks = [*run.health, *([f"Not covered: {', '.join(uncovered)}."] if uncovered else [])]
-    if run.upcoming and run.reported is None:
-        soon = (f"{due.ticker} {due.day:%a}{' (estimated)' * due.is_estimate}" for due in run.upcoming)
-        remarks.insert(0, f"Reports this week: {', '.join(soon)}.")
-    if loud:
-        headline = "1 name needs a look" if len(loud) == 1 else f"{len(loud):,} names need a look"
-    else:
-        headline = "nothing needs a look" if any(o.has_note for o in run.outcomes) else "no notes were written"
+    soon = defaultdict(list)
+    for due in run.upcoming if run.reported is None else ():
+        soon[due.day].append(f"{due.ticker}{' (estimated)' * due.is_estimate}")
     return Morning(
-        title=f"Tieout, {wording.moment(run.as_of)}: {headline}",
+        title=f"Tieout, {wording.moment(run.as_of)}: {index.headline(run)}",
         health=index.health_line(run),
         byline=_one_line(wording.argued_by(run.analyst)),
         news=[Item(_head(outcome), tuple(_news(outcome))) for outcome in loud],
         failures=[Item(", ".join(names), (_one_line(why),), len(set(names) - heard)) for why, names in failed.items()],
         quiet=[Item(_head(outcome)) for outcome in quiet],
         remarks=[Item(_one_line(remark), names=0) for remark in remarks],
+        standing=[Item(f"{sides}: {_some(names)}.", names=0) for sides, names in index.still_against(run).items()],
+        upcoming=[Item(f"{day:%a} {formats.day(day)}: {', '.join(names)}", names=0) for day, names in soon.items()],
     )
 
 
@@ -94,7 +98,7 @@ def message(morning: Morning, fits: Callable[[str], bool]) -> str:
 
     def first(count: int) -> str:
         more = sum(item.names for item in items[count:])
-        unheard = len(morning.news[count:])
+        unheard = len(morning.news[max(count - len(morning.standing), 0) :])
         rest = f"{more:,} more name{'' if more == 1 else 's'}{f' ({unheard:,} with news)' if unheard else ''}"
         ending = f"{rest} in the full note. {NOT_ADVICE}" if more else NOT_ADVICE
         return _inert("\n\n".join([f"{morning.title}\n{morning.health}", *_paragraphs(morning, count), ending]))
@@ -119,7 +123,16 @@ def _head(outcome: Outcome) -> str:
 
 def _news(outcome: Outcome) -> Iterator[str]:
     for alert in alerts.news(outcome.alerts):
-        yield _one_line(f"{index.HEADINGS[alert.kind]}: {alert.claim.spelled(alert.figures, alert.events)}")
+        text = alert.claim.spelled(alert.figures, alert.events)
+        # An analyst wrote these, so as on the page each figure says what it is, and cannot pass for another.
+        cited = passage(alert.claim, alert).figures if alert.kind in ("against", "changed") else ()
+        captions = "; ".join(figure.caption for figure in cited if not figure.is_quotation)
+        yield _one_line(f"{text} Cites: {captions}." if captions else text)
+
+
+def _some(outcomes: list[Outcome]) -> str:
+    more = len(outcomes) - MOST_STANDING
+    return ", ".join(outcome.ticker for outcome in outcomes[:MOST_STANDING]) + f" and {more:,} more" * (more > 0)
 
 
 def _one_line(text: str) -> str:

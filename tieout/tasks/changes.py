@@ -161,11 +161,15 @@ def _moved(view: View, debate: Debate, sigmas: float) -> Iterator[Alert]:
     usual = sigmas * math.sqrt(statistics.covariance(before, before))
     at = max(range(history + 1, len(days)), key=lambda at: abs(daily.get(days[at], 0)))
     if abs(daily.get(days[at], 0)) > usual and (move := excess(view, Period(days[at - 1], days[at]))):
-        text = f"Large move on {formats.day(days[at])}: {{{{move}}}} against {benchmark.ticker}."
-        yield Alert("move", Claim(text), {"move": move})
+        yield _move(f"on {formats.day(days[at])}", move, benchmark.ticker)
     elif (move := excess(view, Period(days[history], days[-1]))) and abs(move.value) > usual * math.sqrt(sessions):
-        text = f"Large move since the call of {_day(debate)}: {{{{move}}}} against {benchmark.ticker}."
-        yield Alert("move", Claim(text), {"move": move})
+        yield _move(f"since the call of {_day(debate)}", move, benchmark.ticker)
+
+
+def _move(when: str, move: Figure, benchmark: str) -> Alert:
+    side = "ahead of" if move.value > 0 else "behind"
+    text = f"Large move {when}: {side} {benchmark}, with an excess return of {{{{move}}}}."
+    return Alert("move", Claim(text), {"move": move})
 
 
 def _daily_excess(own: Window, benchmark: Window) -> dict[date, float]:

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
 from tieout.agent.rules import RulesAnalyst
-from tieout.core import clock
+from tieout.core import alerts, clock
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.note import Note, Outcome
 from tieout.core.watchlist import Holding
-from tieout.tasks import companies, notes, outcomes, priors, runs
+from tieout.tasks import companies, notes, outcomes, priors, run_records, runs
 from tieout.tasks.changes import Triggers
 from tieout.tasks.subjects import Subject
 from tieout.tasks.track import Track
@@ -44,6 +44,7 @@ class Job:
         self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
         self.holdings, self.workers = holdings or {}, workers or Workers()
         self.track = Track(work, analyst.name)
+        self.last_mornings = run_records.last_mornings(work.store.state, run, work.as_of)
         self.place = run  # where its notes go, under the reports folder
         self.endings: tuple[str, ...] = ("json", "md", "html")
         self.extend: Callable[[Subject, Note], Note] = lambda subject, note: note  # makes it a special edition
@@ -52,11 +53,18 @@ class Job:
         work.feed.compute = self.workers.compute
 
 
+class Unheard(NamedTuple):
+    """Where the reader left off: the call that they last saw, and the news since that a later call has used up."""
+
+    previous: Debate | None = None
+    news: tuple[Alert, ...] = ()
+
+
 class Waiting(NamedTuple):
     """A name whose note is drafted and needs a debate."""
 
     note: Note
-    previous: Debate | None
+    unheard: Unheard
     outcome: Outcome  # as it stands without one, for ranking
 
 
@@ -73,14 +81,15 @@ def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
         note = job.extend(subject, job.workers.draft(job.work, brief))
         if job.always_argue and note.debate:
             note = replace(note, debate=None, alerts=(Alert("routine", Claim("A new debate was asked for.")),))
-        if note.debate or note.no_call:
-            return _publish(job, note, None)
         previous = brief.prior.debate if brief.prior else None
+        unheard = _unheard(job, brief) or Unheard(previous)
+        if note.debate or note.no_call:
+            return _publish(job, note, unheard)
         dossier = replace(note.dossier, prior=priors.for_reconciler(previous, note.alerts, job.analyst.name))
         if job.analyst.name != RulesAnalyst.name:  # the rules do not learn
             dossier = replace(dossier, record=job.track.in_words(subject.ticker))
         note = replace(note, dossier=dossier)
-        return Waiting(note, previous, outcomes.of(note, None, job.holdings.get(subject.ticker)))
+        return Waiting(note, unheard, _outcome(job, note, unheard))
     except Exception as error:
         return failure(subject.ticker, error, subject.name)
 
@@ -94,7 +103,7 @@ def debate(job: Job, waiting: Waiting) -> Outcome:
         baseline = argued if job.analyst.name == RulesAnalyst.name else argue(note.dossier, RulesAnalyst())
         about = (argued.dropped, [alert.kind for alert in note.alerts], baseline.debate.call)
         calls.record(state, job.place, job.analyst.fingerprint, note.dossier, argued.debate, *about)
-        return _publish(job, replace(note, debate=argued.debate), waiting.previous)
+        return _publish(job, replace(note, debate=argued.debate), waiting.unheard)
     except Exception as error:
         return _failed(waiting, error)
 
@@ -102,7 +111,7 @@ def debate(job: Job, waiting: Waiting) -> Outcome:
 def skip(job: Job, waiting: Waiting, why: str) -> Outcome:
     """Publish the figures of a name that will not be argued, and say why not."""
     try:
-        return replace(_publish(job, replace(waiting.note, no_call=why), None), status="failed")
+        return replace(_publish(job, replace(waiting.note, no_call=why), waiting.unheard), status="failed")
     except Exception as error:
         return _failed(waiting, error)
 
@@ -131,6 +140,24 @@ def _brief(job: Job, subject: Subject) -> notes.Brief:
     return notes.Brief(subject, _opinions(work, subject.ticker), prior, triggers, price_trouble, warnings)
 
 
+def _unheard(job: Job, brief: notes.Brief) -> Unheard | None:
+    """A call made since the last morning note, as by `earnings` or a run that was killed, must not hide its cause."""
+    subject, morning = brief.subject, job.last_mornings.get(brief.subject.ticker)
+    if not brief.prior or morning is None or brief.prior.entry.as_of <= morning:
+        return None
+    for seen in calls.before(job.work.store.state, subject.ticker, subject.cik, morning + 1, 1):
+        since = job.workers.draft(job.work, brief._replace(prior=seen)).alerts
+        return Unheard(seen.debate, tuple(alerts.news(since)))
+    return None
+
+
+def _outcome(job: Job, note: Note, unheard: Unheard) -> Outcome:
+    # The unheard news spans the note's own, except that each call has a flip of its own.
+    spanned = {alert.kind for alert in unheard.news} - {"flip"}
+    told = (*unheard.news, *(alert for alert in note.alerts if alert.kind not in spanned))
+    return outcomes.of(replace(note, alerts=told), unheard.previous, job.holdings.get(note.dossier.ticker))
+
+
 def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
     """A second source's values. Undated, they count for a past instant only if fetched by then."""
     if work.is_live:
@@ -139,10 +166,10 @@ def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
     return [opinion for opinion in rows.opinions(work.store, ticker) if opinion.known_at <= cut]
 
 
-def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
+def _publish(job: Job, note: Note, unheard: Unheard) -> Outcome:
     ticker = note.dossier.ticker
     if not job.endings:  # a dry run
-        return outcomes.of(note, previous, job.holdings.get(ticker))
+        return _outcome(job, note, unheard)
     if note.debate and note.debate.call.confidence:
         note = replace(note, calibrated=job.track.calibrated(note.debate.call.confidence))
     rendered = job.workers.render(note)
@@ -150,4 +177,4 @@ def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
     for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
         if ending in job.endings:
             runs.write(job.work, job.place, f"{ticker}.{ending}", content)
-    return outcomes.of(note, previous, job.holdings.get(ticker))
+    return _outcome(job, note, unheard)

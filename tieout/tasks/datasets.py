@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from tieout.core import clock
 from tieout.core.clock import DAY
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Rows older than this were checked when they were new, and would make the suite grow with the desk's age.
 RECENT_DAYS = ((FACTS, 120), (FILINGS, 120), (BARS, 30), (ACTIONS, 400))
+IN_USE_DAYS = 2 * 366  # a trailing year, and the one that its growth is measured from
 NAME_RULES: dict[str, Rule] = {
     "No prices": Required("price_age"),
     "No statements": Required("statement_age"),
@@ -51,9 +53,12 @@ def of_run(work: Workspace, subjects: list[Subject]) -> Iterator[Dataset]:
 
 
 def quarantined(work: Workspace, subjects: list[Subject]) -> list[str]:
-    """Rows that ingest turned away in the last day."""
+    """Rows that ingest turned away in the last day, unless they are dated too early or too late to touch this run."""
     names = {name: subject.ticker for subject in subjects for name in (subject.ticker, str(subject.cik))}
-    recent = "WHERE known_at > now() - INTERVAL 1 DAY"
+    day = clock.day_of(work.as_of)
+    dated = """try_cast(coalesce("row"->>'filed', "row"->>'day', "row"->>'period_end') AS DATE)"""
+    in_use = f"coalesce({dated} BETWEEN DATE '{day}' - {IN_USE_DAYS} AND DATE '{day}', true)"
+    recent = f"WHERE known_at > to_timestamp({clock.now() - DAY}) AND {in_use}"
     counts = {
         ticker: count
         for name, ticker in names.items()

@@ -4,17 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import BaseFileLock, FileLock, Timeout
 
 from tieout.core import clock
+from tieout.core.clock import Instant
 from tieout.core.records import Record
+from tieout.warehouse.store.presence import Presence
 from tieout.warehouse.store.state import State
 
 TALLIES = ("covered", "carried", "failed", "not_covered")
-
-
-def lock(desk: Path, run: str) -> BaseFileLock:
-    return FileLock(desk / "locks" / f"run-{run}", thread_local=False)
+SWEEPS_REMEMBERED = 30
 
 
 def summary(state: State, run: str) -> Record:
@@ -33,6 +31,16 @@ def all_failed(kept: Record) -> bool:
     return bool(kept.get("failed")) and not (kept.get("covered") or kept.get("carried"))
 
 
+def last_mornings(state: State, run: str, as_of: Instant) -> dict[str, Instant]:
+    """For a sweep, the instant of the last earlier morning note that had each name. For any other run, nothing."""
+    if not state.query("SELECT 1 FROM runs WHERE id = ? AND flow = 'sweep'", run):
+        return {}
+    earlier = "flow IN ('sweep', 'nightly') AND finished_at IS NOT NULL AND as_of < ?"
+    sql = f"SELECT as_of, json_extract(summary, '$.noted') FROM runs WHERE {earlier} ORDER BY as_of DESC LIMIT ?"
+    found = reversed(state.query(sql, as_of, SWEEPS_REMEMBERED))
+    return {ticker: at for at, noted in found for ticker in msgspec.json.decode(noted or "[]")}
+
+
 def recent(desk: Path, most: int) -> list[Record]:
     if not (desk / "state.db").is_file():
         return []
@@ -46,7 +54,7 @@ def _described(desk: Path, row: Record) -> Record:
     if row["finished_at"]:
         status = "failed" if all_failed(kept) else "finished"
     else:
-        status = "running" if _is_running(desk, row["id"]) else "interrupted"
+        status = "running" if Presence(desk, "run", row["id"]).is_alive() else "interrupted"
     index = desk / "reports" / row["id"] / "index.html"
     return {
         "run": row["id"],
@@ -59,11 +67,3 @@ def _described(desk: Path, row: Record) -> Record:
         "index": str(index) if index.is_file() else None,
         "delivery": list(kept.get("delivery", {}).values()),
     }
-
-
-def _is_running(desk: Path, run: str) -> bool:
-    try:
-        with lock(desk, run).acquire(blocking=False):
-            return False
-    except Timeout:
-        return True

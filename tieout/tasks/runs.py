@@ -2,12 +2,9 @@
 
 import secrets
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
-
-from filelock import BaseFileLock
 
 from tieout.core import clock
 from tieout.core.note import Outcome, Run
@@ -17,17 +14,17 @@ from tieout.tasks import run_records
 from tieout.tasks.verify import layout
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import files, receipts
+from tieout.warehouse.store.presence import Presence
 
 Summary = dict[str, Any]
 FILES = {"html": "html", "markdown": "md", "json": "json"}
 # A lock is let go with its workspace or its process, which is how an interrupted run is told from a running one.
-_running: WeakKeyDictionary[Workspace, BaseFileLock] = WeakKeyDictionary()
+_running: WeakKeyDictionary[Workspace, Presence] = WeakKeyDictionary()
 
 
 def start(work: Workspace, flow: str, analyst: str) -> str:
     run = f"{clock.day_of(work.as_of)}-{flow}-{secrets.token_hex(3)}"
-    _running[work] = run_records.lock(work.store.folder, run)
-    _running[work].acquire()
+    _running[work] = Presence(work.store.folder, "run", run).begin()
     sql = "INSERT INTO runs (id, flow, as_of, analyst, started_at) VALUES (?, ?, ?, ?, ?)"
     work.store.state.query(sql, run, flow, work.as_of, analyst, clock.now())
     return run
@@ -50,7 +47,8 @@ def finish(work: Workspace, run: Run) -> Summary:
     tally = Counter("not_covered" if outcome.not_covered else outcome.status for outcome in run.outcomes)
     health = [health_line(run), *run.health]
     tallies = {name: tally[name] for name in run_records.TALLIES}
-    close(work, run.id, tallies | {"health": health, "morning": morning_text.of(run)})
+    noted = [outcome.ticker for outcome in run.outcomes if outcome.has_note]
+    close(work, run.id, tallies | {"health": health, "morning": morning_text.of(run), "noted": noted})
     return {
         "run": run.id,
         "as_of": clock.iso(run.as_of),
@@ -64,10 +62,8 @@ def close(work: Workspace, run: str, summary: Summary) -> None:
     with work.store.state.transaction():
         run_records.amend(work.store.state, run, **summary)
         work.store.state.query("UPDATE runs SET finished_at = ? WHERE id = ?", clock.now(), run)
-    if lock := _running.pop(work, None):
-        lock.release()
-        with suppress(OSError):
-            Path(lock.lock_file).unlink()
+    if presence := _running.pop(work, None):
+        presence.end()
 
 
 def _line(reports: Path, outcome: Outcome) -> Summary:

@@ -4,11 +4,11 @@ import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tieout.agent.spend.presence import is_alive
 from tieout.core import clock
 from tieout.core.budget import Cost
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput
+from tieout.warehouse.store.presence import Presence
 from tieout.warehouse.store.state import State
 
 Answer = Literal["approved", "refused"]
@@ -33,10 +33,11 @@ def outstanding(state: State, desk: Path) -> list[Request]:
     columns = "run, model, asked_at, until, names, calls, tokens, micros, answer"
     where = "used_by IS NULL AND answer IS NOT 'refused' AND until > ?"
     rows = state.query(f"SELECT {columns} FROM approvals WHERE {where} ORDER BY rowid DESC", now - LIFE)
-    return [
-        Request(run, model, asked_at, until, names, Cost(*cost), bool(answer), until > now and is_alive(desk, run))
-        for run, model, asked_at, until, names, *cost, answer in rows
-    ]
+    requests = []
+    for run, model, asked_at, until, names, *cost, answer in rows:
+        waiting = until > now and Presence(desk, "spending", run).is_alive()
+        requests.append(Request(run, model, asked_at, until, names, Cost(*cost), bool(answer), waiting))
+    return requests
 
 
 def use_earlier(state: State, desk: Path, run: str, expected: Cost) -> bool:

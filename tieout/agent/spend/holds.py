@@ -6,10 +6,10 @@ Holds are not in the ledger, because nothing was sent: those of a run that died 
 from pathlib import Path
 from typing import NamedTuple
 
-from tieout.agent.spend.presence import is_alive
 from tieout.core import clock
 from tieout.core.budget import Cost
 from tieout.core.clock import Instant
+from tieout.warehouse.store.presence import Presence
 from tieout.warehouse.store.state import State
 
 
@@ -36,7 +36,7 @@ def lift(state: State, run: str, ticker: str) -> None:
 def standing(state: State, desk: Path) -> list[Hold]:
     """The time limit is for a process that is suspended, which would otherwise keep other runs waiting."""
     for (run,) in state.query("SELECT DISTINCT run FROM holds"):
-        if not is_alive(desk, run):
+        if not Presence(desk, "spending", run).is_alive():
             state.query("DELETE FROM holds WHERE run = ?", run)
     rows = state.query("SELECT run, debate, tokens, micros FROM holds WHERE until > ?", clock.now())
     return [Hold(run, debate, Cost(0, tokens, micros)) for run, debate, tokens, micros in rows]

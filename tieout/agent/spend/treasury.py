@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tieout.agent.spend import holds, presence
+from tieout.agent.spend import holds
 from tieout.core import clock
 from tieout.core.budget import Cost, Window, counted
 from tieout.core.errors import TieoutError
 from tieout.core.settings import Settings
 from tieout.warehouse.store import ledger
+from tieout.warehouse.store.presence import Presence
 from tieout.warehouse.store.state import State
 
 FAILURES_IN_A_ROW = 5  # after which the model counts as dead
@@ -49,8 +50,11 @@ class Treasury:
     def serving(self, run: str) -> Iterator[None]:
         """Names are admitted inside this block, and other processes respect their holds while it lasts."""
         self.run = run
-        with presence.alive(self.settings.desk, run):
+        presence = Presence(self.settings.desk, "spending", run).begin()
+        try:
             yield
+        finally:
+            presence.end()
 
     @property
     def model_is_dead(self) -> bool:
