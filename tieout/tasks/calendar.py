@@ -21,6 +21,7 @@ from tieout.warehouse.store.store import glob_safe, literal
 from tieout.warehouse.store.tables import CALENDARS, FILINGS
 
 SNAPSHOT_LIFE = 21  # days
+EDGAR_CLOSES = 22  # after this hour, results that have not come will not come today
 HISTORY = timedelta(3 * 365)
 
 
@@ -51,13 +52,14 @@ def upcoming(work: Workspace, subjects: Iterable[Subject]) -> dict[str, Due]:
     """Each name's next results, today or later, soonest first. A name with nothing to go by is left out."""
     names, today = list(subjects), clock.day_of(work.as_of)
     filings, listed = _filings(work, {subject.cik for subject in names}), _listed(work, names)
+    soonest = today + timedelta(1) if work.as_of >= clock.at(today, EDGAR_CLOSES) else today
     found = []
     for ticker, cik, _, main_ticker in names:
         past = rhythm.results(filings[cik])
         dates = [each.due for each in (*listed[ticker], *listed[main_ticker]) if _is_ahead(each, past)]
         if dates:
             found.append(Due(ticker, dates[0].day, dates[0].hour, dates[0].source))
-        elif day := rhythm.next_day(past, today):
+        elif day := rhythm.next_day(past, soonest):
             found.append(Due(ticker, day, rhythm.usual_hour(past), ESTIMATE))
     return {due.ticker: due for due in sorted(found, key=lambda due: (due.day, due.ticker))}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tieout.core import clock, formats
 from tieout.core.alerts import Alert, Kind
 from tieout.core.debate import Claim, Debate
 from tieout.core.note import Note, Outcome
@@ -27,7 +28,7 @@ def of(note: Note, previous: Debate | None, holding: Holding | None) -> Outcome:
         has_note=True,
         edition=note.edition.title if note.edition else "",
         pass_reason=(call and call.pass_reason) or "",
-        alerts=(*(_about_the_call(debate, previous, holding) if debate else ()), *note.alerts),
+        alerts=(*(_about_the_call(debate, previous, holding, carried) if debate else ()), *note.alerts),
         held=holding.side if holding else None,
         exposure=_exposure(holding, figures["price"].value if "price" in figures else 0) if holding else 0,
         figures=figures,
@@ -35,10 +36,11 @@ def of(note: Note, previous: Debate | None, holding: Holding | None) -> Outcome:
     )
 
 
-def _about_the_call(debate: Debate, previous: Debate | None, holding: Holding | None) -> Iterator[Alert]:
+def _about_the_call(debate: Debate, previous: Debate | None, holding: Holding | None, carried: bool) -> Iterator[Alert]:
     stance = debate.call.stance
     if holding and holding.side and stance not in (holding.side, "pass"):
-        yield _with_thesis("against", f"The desk is {stance} a name that you hold {holding.side}.", debate)
+        when = f" As argued on {formats.day(clock.day_of(debate.as_of))}." if carried else ""
+        yield _with_thesis("against", f"The desk is {stance} a name that you hold {holding.side}.{when}", debate)
     if previous and previous.call.stance != stance:
         yield _with_thesis("changed", f"The call changed from {previous.call.stance} to {stance}.", debate)
 
