@@ -27,7 +27,7 @@ def findings(sheet: Sheet, spans: dict[int, Span], net_income: dict[Span, float]
     if operating is None or investing is None or not spans:
         return
     lines = sheet.lines[: max(operating, investing) + 1]
-    sums, scale = Sums(lines), sheet.scale.money or _scale_by_net_income(lines[0], spans, net_income)
+    sums, scale = Sums(lines, only_adds=True), sheet.scale.money or _scale_by_net_income(lines[0], spans, net_income)
     picks = {"operating_cash_flow": operating}
     spent = [index for index in range(operating, investing) if labels.CAPEX.fullmatch(lines[index].label)]
     if len(spent) == 1:

@@ -60,6 +60,9 @@ def header_texts(header: list[list[Cell]], extents: list[Extent]) -> tuple[list[
     shared, own = [], [""] * len(extents)
     for cells in header:
         first = cells[0]
+        if not first.start and len(cells) == len(extents) > 1 and all(periods.YEAR.search(cell.text) for cell in cells):
+            own = [f"{text} {cell.text}" for text, cell in zip(own, cells, strict=True)]  # the row has no stub
+            continue
         if not first.start or (first.stop <= extents[0][0] and not periods.is_named(first.text)):
             shared.append(first.text)
             cells = cells[1:]
@@ -76,7 +79,7 @@ def header_texts(header: list[list[Cell]], extents: list[Extent]) -> tuple[list[
 
 def _covers(cells: list[Cell], extents: list[Extent]) -> list[list[int]]:
     covers = [_under(cell, extents) for cell in cells]
-    if len(cells) == len(extents) and any(len(cover) != 1 for cover in covers):
+    if len(cells) == len(extents) and not all(covers) and all(len(cover) <= 1 for cover in covers):
         return [[index] for index in range(len(extents))]
     if cells and not len(extents) % len(cells) and all(periods.lengths_in(cell.text.lower()) for cell in cells):
         # Without colspans, "Three Months Ended" stands over only one of its columns.

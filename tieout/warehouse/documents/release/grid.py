@@ -1,7 +1,8 @@
 """An exhibit's HTML tables as rows of cells, each with the grid columns that it covers."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, cast
 
 from lxml import etree
 
@@ -79,7 +80,7 @@ def grids(document: bytes) -> list[Grid]:
 
 def _texts_around(tables: list[etree._Element], root: etree._Element) -> list[list[str]]:
     for table in tables:
-        table.clear(keep_tail=True)
+        _empty(table)
         table.set("class", MARK)
     pieces: list[str] = []
     texts = []
@@ -94,6 +95,16 @@ def _texts_around(tables: list[etree._Element], root: etree._Element) -> list[li
     return texts
 
 
+def _empty(element: etree._Element) -> None:
+    tail = element.tail
+    element.clear()
+    element.tail = tail
+
+
+def _text_in(element: etree._Element) -> str:
+    return "".join(cast("Iterator[str]", element.itertext())) if len(element) else element.text or ""
+
+
 def _tidy(text: str) -> str:
     return " ".join((text if text.isascii() else text.translate(INVISIBLE)).split())
 
@@ -102,9 +113,9 @@ def _rows(table: etree._Element) -> list[list[Cell]]:
     elements = list(table.iter("tr"))
     if len(elements) > MOST_ROWS:
         return []
-    for raised in RAISED(table):  # type: ignore[union-attr]
-        if FOOTNOTE.fullmatch("".join(raised.itertext())):
-            raised.clear(keep_tail=True)
+    for raised in cast("list[etree._Element]", RAISED(table)):
+        if FOOTNOTE.fullmatch(_text_in(raised)):
+            _empty(raised)
     rows = []
     held: dict[int, tuple[int, int]] = {}  # a rowspan's first column -> the column after it, and its last row
     for index, row in enumerate(elements):
@@ -117,8 +128,7 @@ def _rows(table: etree._Element) -> list[list[Cell]]:
             stop = column + _span(element.get("colspan"))
             if (height := _span(element.get("rowspan"))) > 1:
                 held[column] = (stop, index + height - 1)
-            text = "".join(element.itertext()) if len(element) else element.text  # type: ignore[arg-type]
-            if text and (text := _tidy(text)):
+            if (text := _text_in(element)) and (text := _tidy(text)):
                 cells.append((column, stop, text[:LONGEST_CELL]))
             column = stop
         rows.append(_joined(cells))

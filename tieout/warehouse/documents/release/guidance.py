@@ -18,7 +18,8 @@ RANGE = re.compile(
 PERIOD = re.compile(
     r"(?P<quarter>(?:first|second|third|fourth)[- ](?:fiscal )?quarter|\bq[1-4]\b)"
     r"(?:,? (?:of )?(?:the )?(?:fiscal |fy ?)?(?:year )?(?:20)?\d\d\b)?"
-    r"|(?P<year>full[- ](?:fiscal )?year(?: fiscal)?|fiscal(?: year)?(?= 20)|\bfy|\bfor(?= 20)|(?=20\d\d (?:guidance|outlook)))"
+    r"|(?P<year>full[- ](?:fiscal )?year(?: fiscal)?|fiscal(?: year)?(?= 20)|\bfy"
+    r"|\bfor(?= 20)|(?=20\d\d (?:guidance|outlook)))"
     r" ?(?P<number>(?:20)?\d\d\b)?"
 )
 LINKING = (
@@ -29,11 +30,13 @@ LINKING = (
 SUBJECT = re.compile(
     r"(?P<basis>(?:non-gaap|gaap|adjusted) )?(?:(?P<revenue>(?:total |net |consolidated )*(?:revenues?|sales))"
     r"|(?:diluted |net )*(?:eps|(?:earnings|income) per (?:diluted |common )*share))(?: ?\(?\d\)?)?"
-    rf"(?:[ :,-]+(?:{LINKING})\b){{0,14}}(?:[ :]+(?P<late_basis>gaap|non-gaap)(?:: [^a-z]+ to [^a-z]+ (?P<second_basis>non-gaap))?)?[ :,~]*$"
+    rf"(?:[ :,-]+(?:{LINKING})\b){{0,14}}"
+    r"(?:[ :]+(?P<late_basis>gaap|non-gaap)(?:: [^a-z]+ to [^a-z]+ (?P<second_basis>non-gaap))?)?[ :,~]*$"
 )
 # Any other word before the subject may name a segment or a special measure.
 MAY_PRECEDE = re.compile(
-    r"(?:^|[^a-z -]|\s-|\b(?:expects?|expecting|anticipates?|projects?|forecasts?|and|that|its|our|for|of|with|year|quarter"
+    r"(?:^|[^a-z -]|\s-|\b(?:expects?|expecting|anticipates?|projects?|forecasts?"
+    r"|and|that|its|our|for|with|year|quarter"
     r"|guidance|outlook|targets?|million|billion|company|rais\w+|reaffirm\w+)) ?$"
 )
 LOOKS_AHEAD = re.compile(r"\bexpect|outlook|guidance|\btargets\b|anticipat|forecast")

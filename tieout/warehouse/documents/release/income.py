@@ -94,8 +94,10 @@ class Statement:
         if gross and list(gross.terms)[1:] != [self.picks.get("cost_of_revenue")]:
             self.picks.pop("cost_of_revenue", None)
         revenue = self.sums.into.get(self.picks.get("revenue", -1))
-        if revenue and len(revenue.terms) > 1 and not labels.RESULT.search(self.lines[revenue.total].label):
-            self._doubt("revenue", when=all(self._adds(term, sign) for term, sign in revenue.terms.items()))
+        if revenue and (others := [term for term in revenue.terms if term != self.picks["revenue"]]):
+            is_sales = not labels.OTHER_INCOME.search(self.lines[others[0]].label)
+            adds = revenue.terms[others[0]] * revenue.terms[self.picks["revenue"]]
+            self._doubt("revenue", when=is_sales and not self._adds(others[0], -adds))
         net = self.sums.into.get(self.picks.get("net_income", -1))
         if net and net.total in self.outline.earnings:  # it is someone else's share, on its way to the parent's
             self._doubt("net_income", when=self.picks["net_income"] != min(net.terms))

@@ -35,7 +35,7 @@ REVENUE = re.compile(
 NET_OF_INTEREST = re.compile(r"(?:total )?(?:net revenues?|(?:net )?revenues? net of interest expense)")
 SPENDING = re.compile(rf"\bcosts?\b|expenses|^gross (?:profit|margin|loss)|research and|selling|^operating {PROFIT}")
 COST = re.compile(
-    r"(?:less )?(?:total )?costs? of (?:net |operating )?(?:revenues?|sales|(?:goods|products|merchandise) sold"
+    r"(?:less )?(?:total )?costs? (?:of )?(?:net |operating )?(?:revenues?|sales|(?:goods|products|merchandise) sold"
     r"|(?:goods|products|sales) and services(?: sold)?)(?: (?:exclu|inclu)[a-z ]+)?|merchandise costs"
 )
 GROSS = re.compile(r"(?:total )?gross (?:profit|margin|loss|income)")
@@ -53,7 +53,7 @@ NET = re.compile(
     r"(?P<whose> (?:attribut\w+|applicable|available|allocable|allocated|to|including|before|used|for|of) .*)?"
 )
 OWNERS_NET = re.compile(rf"(?:[a-z]+ ){{1,3}}net {PROFIT}")  # "Acme's net income", under the minority's line
-RESULT = re.compile(rf"^gross|^(?!total).*{PROFIT}|operating {PROFIT}")
+OTHER_INCOME = re.compile(r"income|earnings|gain|loss|cost|expense|provision")
 SUBTOTAL = re.compile(rf"^total|^net |^gross|{PROFIT}|^(?:revenues?|sales)$")
 MINORITY = re.compile(r"noncontrolling|minority")
 COMMON = re.compile(r"common|ordinary|class [a-c]\b|used|basic|dilut|limited partner|unitholder")
@@ -61,11 +61,13 @@ PARTIAL = re.compile(r"continuing|discontinued|participating|comprehensive (?!in
 PREFERRED = re.compile(r"preferred|preference|accretion|participating|deemed")
 PER_SHARE = re.compile(r"\bper (?:[a-z]+ ){0,4}(?:share|unit)|\beps\b")
 SHARE_COUNT = re.compile(
-    r"weighted|share count|number of|^(?:common )?shares|(?:average|diluted|dilutive|basic) (?:common |ordinary )?(?:shares|units)"
+    r"weighted|share count|number of|^(?:common )?shares"
+    r"|(?:average|diluted|dilutive|basic) (?:common |ordinary )?(?:shares|units)"
     r"|(?:shares|units|stock|equivalents) (?:used|outstanding)|outstanding (?:common )?shares"
 )
 NOT_GAAP = re.compile(
-    r"non[- \u2010-\u2015]?gaap|\badjusted|pro[- ]?forma|\bcore\b(?! deposit)|managed basis|constant[- ]currency|underlying"
+    r"non[- \u2010-\u2015]?gaap|\badjusted|pro[- ]?forma|\bcore\b(?! deposit)"
+    r"|managed basis|constant[- ]currency|underlying"
     r"|\bffo\b|funds from operations|ebitda|excluding (?:special|certain|items)|before special",
     re.IGNORECASE,
 )
@@ -79,7 +81,10 @@ NOT_THE_STATEMENT = re.compile(
     re.IGNORECASE,
 )
 
-FLOW = r"(?:total )?(?:net )?cash(?: flows?| and cash equivalents)?(?: (?:provided|generated|used|by|in|for|from|inflow|outflow)){0,5}"
+FLOW = (
+    r"(?:total )?(?:net )?cash(?: flows?| and cash equivalents)?"
+    r"(?: (?:provided|generated|used|by|in|for|from|inflow|outflow)){0,5}"
+)
 OPERATING_CASH = re.compile(
     rf"{FLOW} (?:operating activities|operations)|total operating activities|(?:net )?operating cash flows?"
 )
@@ -88,8 +93,10 @@ INVESTING_CASH = re.compile(
 )
 CAPEX = re.compile(
     r"(?:less )?(?:capital expenditures?|capital spending"
-    r"|(?:(?:cash )?(?:purchases?|payments?|additions?|acquisitions?|expenditures?|capital expenditures) (?:of|for|to|related to) )+"
-    r"(?:property|premises|plant|fixed assets)(?: (?:plant|and|equipment|technology|capitalized|software|intangibles?|assets))*"
+    r"|(?:(?:cash )?(?:purchases?|payments?|additions?|acquisitions?|expenditures?|capital expenditures)"
+    r" (?:of|for|to|to acquire|related to) )+"
+    r"(?:property|premises|plant|fixed assets)"
+    r"(?: (?:plant|and|equipment|technology|capitalized|software|intangibles?|assets))*"
     r"(?: excluding finance leases)?(?: net(?: of sales)?)?"
     r"|property (?:plant )?and equipment (?:additions|purchases))"
 )

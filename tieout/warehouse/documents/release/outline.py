@@ -154,9 +154,9 @@ def _parents(lines: list[Line], nets: list[int]) -> int | str:
     ]
     whole = [index for index in nets if not labels.MINORITY.search(lines[index].label)]
     named = [index for index in whole if " attribut" in lines[index].label]
-    if owners := [index for index in named if not labels.COMMON.search(lines[index].label)]:
-        if not any(labels.PREFERRED.search(line.label) for line in lines[nets[0] : owners[0]]):
-            return owners[0]
+    owners = [index for index in named if not labels.COMMON.search(lines[index].label)]
+    if owners and not any(labels.PREFERRED.search(line.label) for line in lines[nets[0] : owners[0]]):
+        return owners[0]
     if not minorities:
         return whole[0] if whole and whole[0] == nets[0] else "the statement does not give the parent's share"
     deducted = next((index for index in minorities if index > nets[0]), minorities[0])

@@ -46,11 +46,10 @@ def _partitions(sheet: Sheet, columns: dict[int, Finding]) -> Iterator[Parts]:
     start = 0
     for total in totals[:4]:
         lines, start = sheet.lines[start : total + 1], total + 1
-        found = Sums(lines).of.get(len(lines) - 1)
+        found = Sums(lines, only_adds=True).of.get(len(lines) - 1)
         if (
             found
             and not any(labels.REVENUE.fullmatch(lines[index].label) for index in found.terms)
-            and min(found.terms.values()) > 0
             and (titled or "segment" in lines[-1].section.lower())
         ):
             yield [(lines[index].printed, lines[index]) for index in found.terms]

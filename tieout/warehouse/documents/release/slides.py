@@ -8,7 +8,10 @@ from tieout.warehouse.documents.release.grid import number_in
 from tieout.warehouse.documents.release.model import Amount, Line, Sheet
 from tieout.warehouse.documents.release.sheets import line
 
-PERIOD = rf"(?:(?:q[1-4]|[1-4]q|fy)[- '\u2019]?(?:fy)?(?:20)?\d\d|\d\d?-{periods.MONTH}-\d\d|{periods.MONTH} \d\d?, 20\d\d|20\d\d)"
+PERIOD = (
+    rf"(?:(?:q[1-4]|[1-4]q|fy)[- '\u2019]?(?:fy)?(?:20)?\d\d"
+    rf"|\d\d?-{periods.MONTH}-\d\d|{periods.MONTH} \d\d?, 20\d\d|20\d\d)"
+)
 HEADER = re.compile(rf"(?<!\S){PERIOD}(?: {PERIOD}){{1,11}}(?!\S)", re.IGNORECASE)
 ONE_PERIOD = re.compile(PERIOD, re.IGNORECASE)
 LENGTH = re.compile(rf"(?:[\w-]+ (?:months|weeks)|quarters?|years?) ended(?: {periods.MONTH} \d\d?,?)?", re.IGNORECASE)

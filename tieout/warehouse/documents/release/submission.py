@@ -11,6 +11,10 @@ from tieout.core.errors import CorruptReply, NoData
 ACCEPTED = re.compile(rb"<ACCEPTANCE-DATETIME>\s*(\d{14})")
 FIELD = re.compile(rb"<(TYPE|FILENAME)>([^\s<]+)", re.IGNORECASE)
 HEAD = 2_000  # bytes in which an envelope or a document says what it is
+CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
+ESCAPED_CONTROL = re.compile(
+    rb"&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|[xX]0*(?:1?[\da-fA-F]|[fF]{3}[eEfF])(?![\da-fA-F]));?"
+)
 BINARY = (".pdf", ".jpg", ".jpeg", ".gif", ".png", ".zip", ".xls", ".xlsx")
 
 
@@ -62,11 +66,11 @@ def _fields(head: bytes) -> dict[str, str]:
 
 
 def _ascii(document: bytes) -> bytes:
-    """Exhibits seldom declare an encoding, and the HTML parser would take UTF-8 for Latin-1."""
-    if document.isascii():
-        return document
-    try:
-        text = document.decode()
-    except UnicodeDecodeError:
-        text = document.decode("cp1252", "replace")
-    return text.encode("ascii", "xmlcharrefreplace")
+    """Exhibits seldom declare an encoding, so lxml would take UTF-8 for Latin-1. It also refuses control codes."""
+    if not document.isascii():
+        try:
+            text = document.decode()
+        except UnicodeDecodeError:
+            text = document.decode("cp1252", "replace")
+        document = text.encode("ascii", "xmlcharrefreplace")
+    return ESCAPED_CONTROL.sub(b" ", document.translate(CONTROLS))

@@ -22,8 +22,8 @@ class Sum(NamedTuple):
 
 
 class Sums:
-    def __init__(self, lines: Sequence[Line]) -> None:
-        self.lines = lines
+    def __init__(self, lines: Sequence[Line], *, only_adds: bool = False) -> None:
+        self.lines, self.only_adds = lines, only_adds
         self.of: dict[int, Sum] = {}  # by total
         self.into: dict[int, Sum] = {}  # by term
         loose: list[int] = []  # lines that no total has taken in yet
@@ -52,7 +52,7 @@ class Sums:
                 column: total.rounding * min(count + 1, 5) * (count > 1) + 1e-6 for column, total in totals.items()
             }
             probes = [(values[column][-count:], totals[column].value, slack[column]) for column in telling[:2]]
-            for signs in _signs(count):
+            for signs in _signs(count)[: 1 if self.only_adds else None]:
                 for terms, total, allowed in probes:
                     if abs(sum(map(mul, signs, terms)) - total) <= allowed:
                         break
@@ -66,7 +66,12 @@ class Sums:
                     single = single if found.fails else found
                 elif not found.fails and (weight >= TELLING or max(misses.values()) < 1e-6):
                     return found
-                elif not partial and named_as_total and weight >= TELLING * count and len(holds) >= len(found.fails):
+                elif (
+                    not partial
+                    and named_as_total
+                    and weight >= TELLING * (count - 1)
+                    and len(holds) >= len(found.fails)
+                ):
                     partial = found
             if single and count >= FREE_SIGNS:
                 break
