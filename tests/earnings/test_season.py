@@ -102,8 +102,8 @@ def test_beat_is_said_only_against_an_imported_estimate(earnings, cli, tmp_path)
     assert "beat consensus" not in Path(alone["markdown"]).read_text()
     assert "Earnings review" in model.requests[0].prompt
     revenue = quarter_revenue(alone)
-    rows = f"ticker,period,metric,value,basis,date\nGIZMOS,{revenue['period_end']},revenue,{revenue['value'] * 0.9:.0f},GAAP,2025-11-10\n"
-    (tmp_path / "estimates.csv").write_text(rows)
+    row = f"GIZMOS,{revenue['period_end']},revenue,{revenue['value'] * 0.9:.0f},GAAP,2025-11-10"
+    (tmp_path / "estimates.csv").write_text(f"ticker,period,metric,value,basis,date\n{row}\n")
     assert cli("earnings", "estimates", "import", "estimates.csv").returncode == 0
     assert "beat your estimate" in said(earnings("2025-11-20", "GIZMOS"), "What stands out")
 

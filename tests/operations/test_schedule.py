@@ -141,7 +141,12 @@ def test_a_worker_runs_prefect_yaml_to_the_same_figures(settings, watched, inbox
         log = prefect("worker", "start", "--pool", "tieout", "--run-once")
         assert [run["auto_scheduled"] for run in flow_runs(address, "COMPLETED")] == [True], log
         deployments = httpx.post(f"{address}/api/deployments/filter").json()
-    assert sorted(deployment["name"] for deployment in deployments) == ["after-the-close", "before-the-open", "nightly", "sweep"]
+    assert sorted(deployment["name"] for deployment in deployments) == [
+        "after-the-close",
+        "before-the-open",
+        "nightly",
+        "sweep",
+    ]
     assert str(tmp_path) not in json.dumps(deployments)
     (run,) = run_records.recent(settings.desk, 9)
     assert figures(run["index"]) == figures(local["index"]) != [[], []]

@@ -15,7 +15,9 @@ def sheets(debate: Debate | None, grid: Grid | None) -> list[Sheet]:
     columns = {case: column for case in CASES if debate and (column := _column(debate.figures, case))}
     if columns:
         rows: list[list[Value | str]] = [[name, *(c[at] for c in columns.values())] for at, name in enumerate(ROWS)]
-        found.append(Sheet("Discounted cash flow", "On each side's assumptions", ["", *map(str.capitalize, columns)], rows))
+        found.append(
+            Sheet("Discounted cash flow", "On each side's assumptions", ["", *map(str.capitalize, columns)], rows)
+        )
     if grid:
         rows = [[rate, *values] for rate, values in zip(grid.rates, grid.values, strict=True)]
         found.append(

@@ -1,5 +1,7 @@
 """A document as one line of plain text. A quotation's receipt is a span of this text."""
 
+import re
+
 import lxml.html
 from lxml import etree
 
@@ -7,11 +9,21 @@ from tieout.core.errors import CorruptReply
 
 UNSEEN = ("script", "style", "head", "ix:header")
 BLOCKS = ("p", "div", "br", "td", "th", "tr", "li", "h1", "h2", "h3", "h4", "h5", "h6", "table")
+CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
+ESCAPED_CONTROL = re.compile(
+    rb"&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|[xX]0*(?:1?[\da-fA-F]|[fF]{3}[eEfF])(?![\da-fA-F]));?"
+)
+
+
+def as_ascii(document: bytes) -> bytes:
+    """Filings seldom declare an encoding, so lxml would take UTF-8 for Latin-1. It also refuses control codes."""
+    escaped = document.decode(errors="replace").encode("ascii", "xmlcharrefreplace")
+    return ESCAPED_CONTROL.sub(b" ", escaped.translate(CONTROLS))
 
 
 def parse(document: bytes) -> lxml.html.HtmlElement:
     try:
-        return lxml.html.document_fromstring(document, lxml.html.HTMLParser(huge_tree=True))
+        return lxml.html.document_fromstring(as_ascii(document), lxml.html.HTMLParser(huge_tree=True))
     except etree.ParserError:
         raise CorruptReply("the document is empty") from None
 

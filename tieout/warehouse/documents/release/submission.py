@@ -7,14 +7,11 @@ from datetime import datetime
 from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.errors import CorruptReply, NoData
+from tieout.warehouse.documents.plain import as_ascii
 
 ACCEPTED = re.compile(rb"<ACCEPTANCE-DATETIME>\s*(\d{14})")
 FIELD = re.compile(rb"<(TYPE|FILENAME)>([^\s<]+)", re.IGNORECASE)
 HEAD = 2_000  # bytes in which an envelope or a document says what it is
-CONTROLS = bytes.maketrans(bytes(range(32)), b" " * 32)
-ESCAPED_CONTROL = re.compile(
-    rb"&#(?:0*(?:[12]?\d|3[01]|6553[45])(?!\d)|[xX]0*(?:1?[\da-fA-F]|[fF]{3}[eEfF])(?![\da-fA-F]));?"
-)
 BINARY = (".pdf", ".jpg", ".jpeg", ".gif", ".png", ".zip", ".xls", ".xlsx")
 
 
@@ -34,12 +31,12 @@ def is_submission(body: bytes) -> bool:
 def exhibits(body: bytes) -> dict[str, bytes]:
     """By file name: each EX-99, or else the report itself. One that is not text is empty."""
     if not is_submission(body):
-        return {_fields(body[:HEAD]).get("FILENAME", "exhibit"): _ascii(body)}
+        return {_fields(body[:HEAD]).get("FILENAME", "exhibit"): as_ascii(body)}
     documents = list(_documents(body))
     if not documents:
         raise CorruptReply("the submission holds no document")
     chosen = [document for document in documents if document[0].startswith("EX-99")] or documents[:1]
-    return {name: b"" if name.lower().endswith(BINARY) else _ascii(body[span]) for _, name, span in chosen}
+    return {name: b"" if name.lower().endswith(BINARY) else as_ascii(body[span]) for _, name, span in chosen}
 
 
 def exhibit(body: bytes, name: str) -> bytes:
@@ -63,14 +60,3 @@ def _documents(body: bytes) -> Iterator[tuple[str, str, slice]]:
 
 def _fields(head: bytes) -> dict[str, str]:
     return {name.decode().upper(): value.decode("latin-1") for name, value in FIELD.findall(head)}
-
-
-def _ascii(document: bytes) -> bytes:
-    """Exhibits seldom declare an encoding, so lxml would take UTF-8 for Latin-1. It also refuses control codes."""
-    if not document.isascii():
-        try:
-            text = document.decode()
-        except UnicodeDecodeError:
-            text = document.decode("cp1252", "replace")
-        document = text.encode("ascii", "xmlcharrefreplace")
-    return ESCAPED_CONTROL.sub(b" ", document.translate(CONTROLS))
