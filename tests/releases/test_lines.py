@@ -31,6 +31,7 @@ PARENTS_EPS = "Diluted earnings per share | 2.00 | 1.58\nDiluted weighted averag
         "Minority interest | 40 | 30\nNet income | 200 | 160",
         "Net income before minority interests | 240 | 190\nMinority interests | 40 | 30\n"
         "Gizmos' net income | 200 | 160",
+        NET + "Noncontrolling interests | 40 | 30\nNet income - Gizmos | 200 | 160",
         "Income from continuing operations | 240 | 190\nDiscontinued operations | (40) | (30)\n"
         "Net earnings | 200 | 160",
     ],
@@ -196,3 +197,28 @@ def test_segments_are_kept_only_if_they_sum(body):
 
     assert segments(body) == {"Gears": 800e6, "Levers": 400e6}
     assert segments(body.replace("400", "450")) == {}
+
+
+@pytest.mark.parametrize(
+    ("foot", "eps", "proven"),
+    [
+        ("Diluted earnings per share | 2.40 | 1.88", 2.4, True),
+        ("Diluted earnings per share | 2.90 | 1.88", 2.9, False),
+        ("Diluted EPS | 2.40 | 1.88\nWeighted average shares:\nBasic | 98 | 99\nDilutive options | 2 | 2", 2.4, True),
+        ("Preferred dividends | 50 | 40\nDiluted EPS | 1.90 | 1.49\nDiluted shares | 100 | 101", 1.9, True),
+    ],
+)
+def test_earnings_per_share_are_checked_without_a_printed_count_or_numerator(foot, eps, proven):
+    rows = read(statement(DOWN_TO_TAX + NET + foot))
+    row = named(rows, "eps_")["diluted"]
+    assert (row.value, row.proven) == (eps, proven)
+
+
+@pytest.mark.parametrize(("label", "other", "revenue"), [("", 400, 1200e6), ("Total", 400, 1200e6), ("", 300, None)])
+def test_an_unnamed_total_is_revenue_if_its_parts_are_and_add_up(label, other, revenue):
+    parts = f"Product sales | 800 | 700\nService revenue | {other} | 300\n{label} |"
+    assert values(read(statement(BODY.replace("Revenue |", parts)))).get("revenue") == revenue
+
+
+def test_a_line_of_guidance_above_the_title_is_no_part_of_it():
+    assert values(read("<p>Outlook for revenue: $1.3 billion</p>", statement())) == QUARTER

@@ -35,6 +35,21 @@ NEXT, YEAR = (date(2025, 12, 31), 1), (date(2025, 12, 31), 4)
             YEAR,
         ),
         (
+            "After a strong start to the fourth quarter, our outlook for the year: EPS of $9.10 to $9.30.",
+            {"eps_diluted:unstated:low": 9.1, "eps_diluted:unstated:high": 9.3},
+            YEAR,
+        ),
+        (
+            "For the fourth quarter of 2026 we expect revenue of $1.8 to $1.9 billion.",
+            {"revenue:unstated:low": 1.8e9, "revenue:unstated:high": 1.9e9},
+            (END, 0),
+        ),
+        (
+            "After the full year, by 2028 we expect revenue of $8 billion to $9 billion.",
+            {"revenue:unstated:low": 8e9, "revenue:unstated:high": 9e9},
+            (END, 0),
+        ),
+        (
             "In fiscal 2027, we expect GAAP earnings per share of $11.00 +/- $0.50.",
             {"eps_diluted:gaap:mid": 11, "eps_diluted:gaap:tolerance": 0.5},
             (END, 0),
@@ -54,6 +69,11 @@ def test_guidance(sentence, expected, period):
         "We expect Gears revenue of $800 million to $900 million.",
         "Our previous guidance was for revenue of $1.1 billion to $1.2 billion.",
         "Outlook: Revenue $1.1 to $1.2 billion $1.2 to $1.3 billion",
+        "Full year outlook: Gears: Revenue of $800 million to $900 million",
+        "For the fourth quarter we expect revenue of $4.8 billion to $4.9 billion.",
+        "For the fourth quarter we expect revenue of $500 million to $600 million from the acquisition.",
+        "For the fourth quarter we expect EPS of $0.10 to $0.20 loss.",
+        "For the fourth quarter we expect adjusted operating income and EPS of $2.10 to $2.20.",
         "We expect revenue growth of $100 million to $200 million.",
         "We expect cost of sales of $700 million to $750 million.",
         "We expect EPS of $2.00 to $2.10. We expect EPS of $2.20 to $2.30.",

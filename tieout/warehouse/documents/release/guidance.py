@@ -1,5 +1,6 @@
 """Guidance for revenue and earnings per share, from the prose. A phrase that is not plainly that is left alone."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -17,9 +18,10 @@ RANGE = re.compile(
 )
 PERIOD = re.compile(
     r"(?P<quarter>(?:first|second|third|fourth)[- ](?:fiscal )?quarter|\bq[1-4]\b)"
-    r"(?:,? (?:of )?(?:the )?(?:fiscal |fy ?)?(?:year )?(?:20)?\d\d\b)?"
+    r"(?:,? (?:of )?(?:the )?(?:fiscal |fy ?)?(?:year )?(?P<quarters_year>(?:20)?\d\d\b))?"
     r"|(?P<year>full[- ](?:fiscal )?year(?: fiscal)?|fiscal(?: year)?(?= 20)|\bfy"
-    r"|\bfor(?= 20)|(?=20\d\d (?:guidance|outlook)))"
+    r"|\b(?:for|by)(?= 20)|\bfor the year\b(?! end)|\bannual(?= (?:guidance|outlook|revenue|sales))"
+    r"|(?=20\d\d (?:guidance|outlook)))"
     r" ?(?P<number>(?:20)?\d\d\b)?"
 )
 LINKING = (
@@ -42,15 +44,19 @@ MAY_PRECEDE = re.compile(
 LOOKS_AHEAD = re.compile(r"\bexpect|outlook|guidance|\btargets\b|anticipat|forecast")
 LOOKS_BACK = re.compile(r"previous|\bprior\b|compared|\bwas\b|\bwere\b|\bsegment\b|\bwithdr")
 ANOTHER_RANGE = re.compile(r" (?:\$|from \$?\d)")
+NOT_THE_WHOLE = re.compile(r"(?: per (?:diluted )?share)? (?:loss\b|from (?!continuing)|related to|attributable to)")
+ADJUSTED = re.compile(r"non-gaap|\badjusted\b")
+# Guided revenue over the reported quarter's, by the quarters guided. Outside these it is a part's, or another period's.
+PLAUSIBLE = {0: (0.4, math.inf), 1: (0.4, 2.5), 4: (2, 10)}
 CONTEXT = 700  # characters before a range in which its period and its purpose must be named
 BASES = {"gaap": "gaap", "non-gaap": "non_gaap", "adjusted": "non_gaap", "": "unstated"}
 
 
-def findings(text: str, calendar: Calendar) -> list[Finding]:
+def findings(text: str, calendar: Calendar, revenue: float) -> list[Finding]:
     """Two different ranges for one thing are an old and a new one, and neither is kept."""
     ranges: dict[tuple[str, Span], list[list[Finding]]] = {}
     for found in RANGE.finditer(text):
-        if bounds := list(_bounds(text, found, calendar)):
+        if (bounds := list(_bounds(text, found, calendar))) and _is_plausible(bounds[0], revenue):
             ranges.setdefault((bounds[0].metric.rpartition(":")[0], bounds[0].span), []).append(bounds)
     return [
         bound
@@ -60,18 +66,26 @@ def findings(text: str, calendar: Calendar) -> list[Finding]:
     ]
 
 
+def _is_plausible(bound: Finding, revenue: float) -> bool:
+    least, most = PLAUSIBLE[bound.span.quarters]
+    return revenue <= 0 or ":revenue:" not in bound.metric or least <= bound.value / revenue <= most
+
+
 def _bounds(text: str, found: re.Match[str], calendar: Calendar) -> Iterator[Finding]:
     before, after = text[max(found.start() - CONTEXT, 0) : found.start()].lower(), text[found.end() :][:60].lower()
     subject = SUBJECT.search(before, max(len(before) - 160, 0))
-    if not subject or not LOOKS_AHEAD.search(before) or ANOTHER_RANGE.match(after):
+    if not subject or not LOOKS_AHEAD.search(before) or ANOTHER_RANGE.match(after) or NOT_THE_WHOLE.match(after):
         return
     lead = before[: subject.start()]
-    if not MAY_PRECEDE.search(lead[-20:]) or LOOKS_BACK.search(re.split(r"\. |•|\$", lead)[-1]):
+    clause = re.split(r"\. |•|\$", lead)[-1]
+    if not MAY_PRECEDE.search(lead[-20:]) or LOOKS_BACK.search(clause):
         return
     metric = "revenue" if subject["revenue"] else "eps_diluted"
     basis = BASES[(subject["second_basis"] or subject["late_basis"] or subject["basis"] or "").strip()]
     if re.match(r",? (?:on an? (?:adjusted|non-gaap)|excluding|as adjusted)", after):
         basis = "non_gaap"
+    if basis == "unstated" and metric == "eps_diluted" and ADJUSTED.search(clause):
+        return  # "adjusted operating income and EPS" may be either
     sizes = [scales.FACTORS[found[name]] for name in ("first_size", "high_size") if found[name]]
     if bool(sizes) != (metric == "revenue"):
         return
@@ -103,11 +117,13 @@ def _span(before: str, after: str, calendar: Calendar) -> Span:
     named = PERIOD.match(after, following.end()) if following else None
     named = named or next(reversed(list(PERIOD.finditer(before))), None)
     if named and calendar.quarter:
-        if named["quarter"] and periods.quarter_in(named["quarter"]) == calendar.quarter % 4 + 1:
-            return Span(periods.shifted(calendar.end, 1), 1)
         end = periods.shifted(calendar.end, 4 - calendar.quarter % 4)
         # A fiscal year is named for the year in which it ends, or begins.
         names = {end.year % 100, (end.year - (end.month < 4)) % 100}
-        if not named["quarter"] and (not named["number"] or int(named["number"]) % 100 in names):
+        year = named["quarters_year"] or named["number"]
+        is_this_year = not year or int(year) % 100 in names
+        if named["quarter"] and periods.quarter_in(named["quarter"]) == calendar.quarter % 4 + 1:
+            return Span(periods.shifted(calendar.end, 1), 1) if is_this_year else Span(calendar.end, 0)
+        if not named["quarter"] and is_this_year:
             return Span(end, 4)
     return Span(calendar.end, 0)

@@ -64,14 +64,17 @@ class Statement:
             elif not verdict and self._opposes_earnings(value, column):
                 yield refusal("eps_diluted", span, "its sign is not that of net income")
             else:
-                yield Finding(
-                    "eps_diluted", span, value, f"{self.sheet.scale.currency}/shares", amount.place, bool(verdict)
-                )
+                proven = bool(verdict) if tie else self._is_borne_out_without_count(column)
+                yield Finding("eps_diluted", span, value, f"{self.sheet.scale.currency}/shares", amount.place, proven)
         if tie and self.money and column in tie.verdicts:
             count = self.lines[tie.shares].amounts[column]
             value = round(count.value * self.money / tie.ratio)
             if FEWEST_SHARES <= value <= MOST_SHARES and amount and amount.value:
                 yield Finding("shares_diluted", span, value, "shares", count.place, bool(verdict))
+
+    def _is_borne_out_without_count(self, column: int) -> bool:
+        summed = "net_income" in self.picks and self._verdict("net_income", column)
+        return bool(summed) and pershare.implies_steady_count(self.outline, self.signs, self.outline.eps[0], column)
 
     def _opposes_earnings(self, eps: float, column: int) -> bool:
         amounts = ((self.lines[index].amounts.get(column), self.signs[index]) for index in self.outline.earnings)

@@ -52,7 +52,8 @@ NET = re.compile(
     r"(?: for the (?:period|year|quarter))?(?: and comprehensive (?:income|loss))?"
     r"(?P<whose> (?:attribut\w+|applicable|available|allocable|allocated|to|including|before|used|for|of) .*)?"
 )
-OWNERS_NET = re.compile(rf"(?:[a-z]+ ){{1,3}}net {PROFIT}")  # "Acme's net income", under the minority's line
+# "Acme's net income" or "Net income - Acme", under the minority's line
+OWNERS_NET = re.compile(rf"(?:[a-z]+ ){{1,3}}net {PROFIT}|net {PROFIT}(?: (?!per\b|from\b|before\b)[a-z]+){{1,4}}")
 OTHER_INCOME = re.compile(r"income|earnings|gain|loss|cost|expense|provision")
 SUBTOTAL = re.compile(rf"^total|^net |^gross|{PROFIT}|^(?:revenues?|sales)$")
 MINORITY = re.compile(r"noncontrolling|minority")

@@ -10,7 +10,10 @@ from tieout.warehouse.documents.release.model import Line, Sheet
 
 MONEY = re.compile(rf"(?:less |add |plus )?(?:net )?(?:{labels.PROFIT}|noncontrolling|minority|preferred|dividends)")
 MORE_REVENUE = re.compile(r"revenue|\bfees\b|^total$")
-NOT_EARNINGS = re.compile(r"dividend|distribution|book value|effect of|impact|incremental|anti ?dilut|period end")
+NOT_EARNINGS = re.compile(
+    r"dividend|distribution|book value|effect of|impact|incremental|anti ?dilut|period end"
+    r"|^dilutive (?:effect|securities|(?:stock )?(?:options|awards))"
+)
 
 
 class Outline(NamedTuple):
@@ -110,6 +113,8 @@ def _revenue(lines: list[Line]) -> int | str | None:
         return net[0]
     top = list(takewhile(lambda line: not _is_spending(line), lines))
     named = _matching(labels.REVENUE, top, range(len(top)))
+    if (total := _bare_total(top)) and total > max(named, default=0):
+        return total
     if not named:
         return 0 if len(top) == 1 < len(lines) and re.search(labels.SALES, top[0].label) else None
     chosen, following = top[named[-1]], top[named[-1] + 1 :]
@@ -118,6 +123,19 @@ def _revenue(lines: list[Line]) -> int | str | None:
     ):
         return "the statement gives its parts and no total"
     return named[-1]
+
+
+def _bare_total(top: list[Line]) -> int | None:
+    """An unnamed total of lines that are all revenue, with no heading to lend it a name."""
+    parts = list(takewhile(lambda line: re.search(rf"{labels.SALES}|\bfees\b", line.printed.lower()), top))
+    if not 1 < len(parts) < len(top) or labels.plain(top[len(parts)].printed) not in ("", "total"):
+        return None
+    adds_up = all(
+        abs(sum(part.amounts[column].value for part in parts if column in part.amounts) - total.value)
+        <= total.rounding * len(parts)
+        for column, total in top[len(parts)].amounts.items()
+    )
+    return len(parts) if adds_up and not any(labels.SPENDING.search(part.label) for part in parts) else None
 
 
 def _is_spending(line: Line) -> bool:
@@ -141,7 +159,9 @@ def _is_net(line: Line) -> bool:
 
 
 def _is_owners_net(line: Line, above: Line) -> bool:
-    return bool(labels.OWNERS_NET.fullmatch(line.label) and labels.MINORITY.search(above.label))
+    is_part = any(pattern.search(line.label) for pattern in (labels.MINORITY, labels.PARTIAL, labels.PREFERRED))
+    is_named = labels.OWNERS_NET.fullmatch(line.label) and not is_part and not _kind(line)
+    return bool(is_named and labels.MINORITY.search(above.label))
 
 
 def _parents(lines: list[Line], nets: list[int]) -> int | str:

@@ -10,6 +10,7 @@ from tieout.warehouse.documents.release.outline import Outline
 RATIOS = (1, 1e3, 1e6, 1e-3)  # of the money's scale to the shares'
 CLOSE = 0.005  # beyond rounding: what participating securities take
 NEAR = 0.15  # what preferred dividends or convertible notes may explain without a line of their own
+STEADY = 0.1  # how far the share count may differ between two columns that vouch for each other
 MOST_CLASSES = 6
 
 
@@ -52,12 +53,32 @@ def _verdicts(outline: Outline, signs: dict[int, int], eps: int, shares: int, ra
         ]
         if not earned:
             continue
+        if preferred := _preferred(outline, column):  # the earnings that it leaves are not always printed
+            earned.append(earned[0]._replace(value=earned[0].value - preferred * ratio))
         miss = min(abs(amount.value - implied) - rounding - amount.rounding * ratio for amount in earned)
         if miss > NEAR * abs(implied):
             verdicts[column] = False
         else:
             verdicts[column] = miss <= CLOSE * abs(implied) or _basic_agrees(outline, column, implied, rounding) or None
     return verdicts
+
+
+def _preferred(outline: Outline, column: int) -> float:
+    below = outline.lines[outline.earnings[0] + 1 : outline.foot]
+    paid = (line for line in below if labels.PREFERRED.search(line.label) and not labels.NET.fullmatch(line.label))
+    return sum(abs(line.amounts[column].value) for line in paid if column in line.amounts)
+
+
+def implies_steady_count(outline: Outline, signs: dict[int, int], eps: int, column: int) -> bool:
+    """With no share count printed, earnings over earnings per share must give much the same one in another column."""
+    line, numerator = outline.lines[eps], outline.earnings[-1]
+    counts = {
+        index: earned.value * signs[numerator] / (each.value * sign_of(line))
+        for index, each in line.amounts.items()
+        if each.value and (earned := outline.lines[numerator].amounts.get(index))
+    }
+    own = counts.pop(column, 0)
+    return own > 0 and any(abs(other - own) <= STEADY * own for other in counts.values())
 
 
 def _product(eps: Line, shares: Line, column: int) -> tuple[float, float]:

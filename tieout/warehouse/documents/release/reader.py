@@ -50,7 +50,8 @@ def read(exhibits: Mapping[str, bytes], filed: date) -> list[Found]:
     current = [finding for _, finding in found if finding.span.end == calendar.end]
     span = Span(calendar.end, min((finding.span.quarters for finding in current), default=0))
     status = _status(current) if chosen else _status_without_statement(exhibits, texts)
-    ahead = guidance.findings(text, calendar) if currency == "USD" else []
+    revenue = next((each.value for each in current if (each.metric, each.span.quarters) == ("revenue", 1)), 0)
+    ahead = guidance.findings(text, calendar, revenue) if currency == "USD" else []
     found += [(first, finding) for finding in (*ahead, *quotes.findings(text, span))]
     return [*found, (chosen[0].exhibit if chosen else first, Finding("status", span, 0, "pure", status))]
 

@@ -16,6 +16,7 @@ TITLE_PARAGRAPHS = 6
 LONGEST_TITLE = 220  # characters; a longer paragraph is prose
 PAGE_FURNITURE = 60  # characters that may stand between two parts of one table
 UNFINISHED = re.compile(r"(?:\b(?:and|before|of|to|from|for|in|by|per|attributable)|[a-z],)$", re.IGNORECASE)
+PROSE = re.compile(r"\.$|\$ ?[1-9]")
 INLINE_HEADING = re.compile(r"(?!less|add|plus|deduct)(.+): ", re.IGNORECASE)
 
 
@@ -58,9 +59,9 @@ def _paragraphs_above(paragraphs: list[str]) -> list[str]:
 
 
 def _title(notes: list[str]) -> str:
-    """Sentences above a statement's name are the footnotes of the page before."""
+    """Sentences and amounts above a statement's name belong to the page before."""
     named = next((index for index, note in enumerate(notes) if labels.STATEMENT.search(note)), 0)
-    kept = [note for note in notes[max(named - 2, 0) : named] if not note.endswith(".") and note[0].isalpha()]
+    kept = [note for note in notes[max(named - 2, 0) : named] if note[0].isalpha() and not PROSE.search(note)]
     return " ".join([*kept, *notes[named:]])
 
 
