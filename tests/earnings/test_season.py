@@ -148,3 +148,11 @@ def test_amazons_note_shows_that_a_gain_and_not_operations_lifted_its_profit(cli
     done = cli("earnings", "AMZN", "--as-of", "2025-10-30", "--json", TIEOUT_MIRROR=mirror(), TIEOUT_BENCHMARK="SPY")
     line = json.loads(done.stdout)["notes"][0]
     assert said(line, "What stands out").startswith("Income outside operations, not the business, lifted profit")
+
+
+def test_a_follow_up_takes_from_the_release_a_line_that_xbrl_lacks(cli, prefect, mirror):
+    done = cli("earnings", "BA", "--as-of", "2025-10-29", "--json", TIEOUT_MIRROR=mirror(), TIEOUT_BENCHMARK="SPY")
+    line = json.loads(done.stdout)["notes"][0]
+    (eps,) = (row for row in read(line)["figures"] if (row["metric"], row["span"]) == ("eps_diluted", "quarter"))
+    assert (line["edition"], eps["value"]) == ("follow-up", -7.14)
+    assert any("Preliminary" in note for note in eps["notes"])

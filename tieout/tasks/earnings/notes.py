@@ -72,7 +72,8 @@ def _review(work: Workspace, view: View, note: Note, owed: Owed, last: Debate | 
         surprises, said = quarter.surprises(actual, estimates.before(work, view.books.ticker, period.end, public_at))
         remarks["What stands out"] = [*said, *quarter.what_made_the_profit(view, period)]
         guided = quarter.guidance_for(view.releases(), period)
-        sheets += [quarter.compared(view, period), *quarter.guidance_sheet("Against its guidance", guided, actual)]
+        sheets.append(quarter.compared(view, period, release))
+        sheets += quarter.guidance_sheet("Against its guidance", guided, actual)
         argued |= surprises
     if release:
         argued |= _from_the_release(work, view, release, sheets, remarks)

@@ -20,21 +20,30 @@ ROWS = (
 SAME_QUARTER_DAYS = 10
 BASES = {"gaap": "GAAP", "non_gaap": "non-GAAP", "non-gaap": "non-GAAP"}
 ANOTHER_PERIOD = 2.5
+NEGLIGIBLE = 0.05  # of the rise in non-operating income
 BOUNDS = ("low", "mid", "high", "tolerance")
 
 
-def compared(view: View, quarter: Period) -> Sheet:
+def compared(view: View, quarter: Period, release: Release | None = None) -> Sheet:
+    """The release supplies a line that the report's XBRL lacks."""
+    released = release.figures if release and release.period == quarter else {}
     books = view.statements
     earlier = [period for period in books.periods("quarter") if quarter.start and period.end == quarter.start - ONE_DAY]
     rows: list[list[Value | str]] = []
     for metric in ROWS:
-        if now := view.presented(metric, metric(books, quarter), "quarter"):
+        if now := view.presented(metric, metric(books, quarter), "quarter") or released.get(metric.name):
             rows.append([metric.label, now])
             for period, when in ((books.year_before(quarter), "a year"), (next(iter(earlier), None), "a quarter")):
                 then = view.presented(metric, metric(books, period), "quarter") if period else Gap("no such quarter")
                 rows[-1] += [then, _change(view, metric, quarter, period, when)]
     head = ["", "This quarter", "A year earlier", "Change", "Last quarter", "Change"]
-    return Sheet("The quarter", f"For the {formats.period(quarter)}", head, rows)
+    return Sheet("The quarter", f"For the {formats.period(quarter)}{unequal_lengths(quarter, earlier)}", head, rows)
+
+
+def unequal_lengths(quarter: Period, earlier: Sequence[Period]) -> str:
+    """A quarter of sixteen weeks outgrows one of twelve by the calendar alone."""
+    weeks = [round(((each.end - each.start).days + 1) / 7) for each in (quarter, *earlier[:1]) if each.start]
+    return f", which had {weeks[0]} weeks against last quarter's {weeks[1]}" if len(set(weeks)) > 1 else ""
 
 
 def _change(view: View, metric: PeriodMetric, quarter: Period, before: Period | None, when: str) -> Value:
@@ -68,17 +77,23 @@ def what_made_the_profit(view: View, quarter: Period) -> Iterator[Alert]:
         or now.value < per_share.LARGE_NON_OPERATING * pretax[0].value
     ):
         return
-    lifted = now.value - then.value > max(earned.value - earned_then.value, 0)
-    lead = (
-        "Income outside operations, not the business, lifted profit"
-        if lifted
-        else "Much of the profit came from outside operations"
-    )
+    lead = lead_on_profit(now.value - then.value, earned.value - earned_then.value)
     text = (
         lead + ": non-operating income was {{now}} against {{then}} a year earlier, "
         "while operating income was {{earned}} against {{earned_then}}."
     )
     yield remark(text, now=now, then=then, earned=earned, earned_then=earned_then)
+
+
+def lead_on_profit(rise: float, own_rise: float) -> str:
+    """By the year's change in non-operating income, and in operating income."""
+    if rise <= max(own_rise, 0):
+        return "Much of the profit came from outside operations"
+    if own_rise > NEGLIGIBLE * rise:
+        return "Income outside operations did more than the business to lift profit"
+    if rise + own_rise > 0:
+        return "Income outside operations, not the business, lifted profit"
+    return "Income outside operations softened a fall in profit"
 
 
 def guidance_for(releases: Sequence[Release], quarter: Period | None) -> list[Guided]:
