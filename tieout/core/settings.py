@@ -1,10 +1,12 @@
 """Settings, from arguments, then the environment, then `.env`, then the desk's config.toml."""
 
+import os
 import tomllib
 from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, cast
 
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
@@ -96,6 +98,7 @@ class Settings(BaseSettings):
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
     finnhub_api_key: SecretStr | None = Field(None, validation_alias="FINNHUB_API_KEY")
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
+    service_keys: dict[str, SecretStr] = {}  # every NAME_API_KEY, since another package may bring a source
 
     @classmethod
     def load(cls, *, isolated: bool = False, **given: Any) -> Self:
@@ -105,6 +108,7 @@ class Settings(BaseSettings):
         try:
             if isolated:
                 return cast(Self, cls.model_construct(**given)).model_copy(update={"desk": Path(given["desk"])})
+            given = {"service_keys": _service_keys()} | given
             chosen = cls(**{name: value for name, value in given.items() if value is not None})
             saved = cls._saved(chosen.desk / "config.toml")
             if not saved:
@@ -129,7 +133,7 @@ class Settings(BaseSettings):
         except ValueError as error:
             raise BadInput(f"{path} is not valid TOML in UTF-8: {error}.") from None
         for name in saved:
-            if name.endswith("api_key") or name == "notify":
+            if name.endswith("api_key") or name in ("notify", "service_keys"):
                 raise BadInput(f"Remove {name} from {path}: keys belong in the environment or in .env.")
             if name not in cls.model_fields or name == "desk":
                 raise BadInput(f"{path} has a setting that Tieout does not know: {name}.")
@@ -146,9 +150,19 @@ class Settings(BaseSettings):
     def listing(self, ticker: str) -> Listing:
         return self.tickers.get(ticker) or Listing()
 
+    def keys_in(self, variable: str) -> list[str]:
+        """A data source's keys, by the name of their variable."""
+        return keys(self.service_keys.get(variable) or getattr(self, variable.lower(), None))
+
     def secrets(self) -> list[str]:
         """Every key, so that messages and stored replies can be cleared of them."""
-        return [key for value in vars(self).values() if isinstance(value, SecretStr) for key in keys(value)]
+        held = (*vars(self).values(), *self.service_keys.values())
+        return [key for value in held if isinstance(value, SecretStr) for key in keys(value)]
+
+
+def _service_keys() -> dict[str, str]:
+    variables = (*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items())
+    return {name: value for name, value in variables if value and name.endswith("_API_KEY")}
 
 
 def _overlaid(saved: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:

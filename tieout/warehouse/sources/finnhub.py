@@ -14,6 +14,7 @@ from tieout.warehouse.sources import calendars
 from tieout.warehouse.sources.calendars import Listing
 from tieout.warehouse.sources.feed import Feed
 from tieout.warehouse.sources.service import Request, Service, day_or_none, decode
+from tieout.warehouse.sources.source import Source
 
 SOURCE = "finnhub"
 URL = "https://finnhub.io/api/v1/calendar/earnings"
@@ -68,3 +69,6 @@ def _fetch(feed: Feed, today: date, days: Sequence[date]) -> None:
     else:
         _fetch(feed, today, days[:half])
         _fetch(feed, today, days[half:])
+
+
+DECLARED = Source(SOURCE, FINNHUB, "results dates", "FINNHUB_API_KEY")

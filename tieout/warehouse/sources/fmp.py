@@ -9,6 +9,7 @@ from tieout.core.errors import NoData, Refused
 from tieout.core.settings import keys
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import Request, Service, day_or_none, decode
+from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store.tables import OPINIONS
 
 SOURCE = "fmp"
@@ -75,3 +76,6 @@ def parse(body: bytes) -> Parsed:
     fetched_at = clock.now()
     rows = [(SOURCE, metric, day_or_none(day), value, unit, fetched_at) for metric, day, value, unit in found if value]
     return {OPINIONS.name: OPINIONS.gather(rows)}
+
+
+DECLARED = Source(SOURCE, FMP, "a second opinion on statements and the close", "FMP_API_KEY")

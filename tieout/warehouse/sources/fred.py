@@ -13,6 +13,7 @@ from tieout.core.errors import BadInput, CorruptReply, NoData, Refused, SourceEr
 from tieout.core.settings import keys
 from tieout.warehouse.sources.feed import Feed, Parsed
 from tieout.warehouse.sources.service import Request, Service, day_or_none, number_or_none
+from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store.tables import MACRO
 
 SOURCE = "fred"
@@ -129,3 +130,6 @@ def parse(body: bytes, series: str, vintage: date) -> Parsed:
 
 def _row(vintage: date, day: str | None, value: str, public: date, *, dated: bool) -> tuple[Any, ...]:
     return (vintage, day_or_none(day), number_or_none(value), dated, clock.end_of(public))
+
+
+DECLARED = Source(SOURCE, FRED, "macro series", "FRED_API_KEY")

@@ -12,6 +12,7 @@ from tieout.warehouse.sources import calendars
 from tieout.warehouse.sources.calendars import Listing
 from tieout.warehouse.sources.feed import Feed
 from tieout.warehouse.sources.service import Request, Service, decode
+from tieout.warehouse.sources.source import Source
 
 SOURCE = "nasdaq"
 URL = "https://api.nasdaq.com/api/calendar/earnings"
@@ -63,3 +64,6 @@ def parse(body: bytes, day: date) -> list[Listing]:
         raise SourceError(f"Nasdaq answered with an error (code {calendar.status.r_code}). Try again later.")
     rows = calendar.data.rows if calendar.data else None
     return [Listing(row.symbol, day, HOURS.get(row.time, "")) for row in rows or () if row]
+
+
+DECLARED = Source(SOURCE, NASDAQ, "results dates")

@@ -6,6 +6,7 @@ import unicodedata
 from tieout.core.errors import BadInput, Refused
 from tieout.core.settings import Settings
 from tieout.warehouse.sources.service import Blocked, Request, Service
+from tieout.warehouse.sources.source import Source
 
 ANNUAL_FORMS = frozenset({"10-K", "10-KT", "20-F", "40-F"})
 PERIODIC_FORMS = ANNUAL_FORMS | {"10-Q", "10-QT"}
@@ -60,3 +61,6 @@ def folder_url(cik: int, accession: str) -> str:
 
 def filing_url(cik: int, accession: str) -> str:
     return f"{folder_url(cik, accession)}/{accession}-index.html"
+
+
+DECLARED = Source("sec", SEC, "tickers, filings and their facts")

@@ -14,6 +14,7 @@ from tieout.core.errors import CorruptReply, NoData, SourceError
 from tieout.warehouse.sources import sessions
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import Request, Service, decode
+from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.tables import ACTIONS, BARS
 
@@ -226,3 +227,6 @@ def _tick(adjusted: float | None, factor: float) -> float | None:
         return None
     price = adjusted * factor
     return round(price, 2 if price >= 1 else 4)
+
+
+DECLARED = Source(SOURCE, YAHOO, "daily prices")
