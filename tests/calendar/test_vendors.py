@@ -11,7 +11,7 @@ from tieout.core.schedule import Due
 from tieout.demo.reply import Reply, as_json, as_page
 from tieout.tasks import calendar
 from tieout.tasks.subjects import Subject
-from tieout.warehouse.sources import calendars
+from tieout.warehouse.sources import impatience
 from tieout.warehouse.store.tables import CALENDARS
 
 
@@ -116,7 +116,7 @@ def test_nasdaq_is_asked_for_two_weeks_of_weekdays_and_resumes_after_an_error(se
         str(day(8)): nasdaq_day([None, {"symbol": "ACME", "time": "time-pre-market"}]),
     }
     asked = answer(server, "api.nasdaq.com", lambda query: replies.get(query["date"], nasdaq_day(None)))
-    assert run(key=None) == ({}, ["The earnings calendar: Nasdaq answered with an error (code 400). Try again later."])
+    assert run(key=None) == ({}, ["Nasdaq answered with an error (code 400). Try again later."])
     del replies[str(day(2))]
     assert run(key=None) == ({"ACME": Due("ACME", day(8), "before the open", "nasdaq")}, [])
     assert [query["date"] for query in asked] == [str(day(n)) for n in (0, 1, 2, 2, 3, 4, 7, 8, 9, 10, 11, 14)]
@@ -129,7 +129,7 @@ def test_an_absent_nasdaq_costs_one_request(server, run, status):
 
 
 def test_a_vendor_that_hangs_is_left_behind(server, run, monkeypatch):
-    monkeypatch.setattr(calendars, "PATIENCE", 0)
+    monkeypatch.setattr(impatience, "PATIENCE", 0)
     released = threading.Event()
     answer(server, "api.nasdaq.com", lambda _: released.wait(20) and nasdaq_day(None))
     started = time.monotonic()

@@ -7,11 +7,11 @@ import pytest
 import zstandard
 
 from tests.sources.tampering import intercept
-from tieout.core.errors import Refused, SourceError
+from tieout.core.errors import NotInPlan, Refused, SourceError
 from tieout.demo import fred
 from tieout.demo.reply import Reply, as_json
 from tieout.tasks import lookups
-from tieout.warehouse.sources import fmp
+from tieout.warehouse.sources import fmp, opinions
 from tieout.warehouse.store import rows
 
 KEY = "0123456789abcdef0123456789abcdef"
@@ -61,7 +61,8 @@ def test_fmp_moves_to_the_next_key_when_a_quota_is_spent(server, open_desk):
 
     intercept(server, "financialmodelingprep", answer)
     work = open_desk(None, fmp_api_key=f"spent,{KEY}")
-    fmp.update(work.feed, "GIZMOS", work.need)
+    with pytest.raises(NotInPlan):
+        opinions.update(work.feed, fmp.DECLARED, "GIZMOS", work.need)
     assert [(row.metric, row.value) for row in rows.opinions(work.store, "GIZMOS")] == [("revenue", 5e9)]
     assert len(server.requests) == 3
 
@@ -71,4 +72,4 @@ def test_fmp_refusing_a_key_names_the_setting(server, open_desk, status):
     intercept(server, "financialmodelingprep", as_json({"Error Message": f"Invalid API KEY {KEY}"}, status))
     work = open_desk(None, fmp_api_key=KEY)
     with pytest.raises(Refused, match=r"^FMP refused the key. Correct FMP_API_KEY, or unset it.$"):
-        fmp.update(work.feed, "GIZMOS", work.need)
+        opinions.update(work.feed, fmp.DECLARED, "GIZMOS", work.need)

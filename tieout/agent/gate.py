@@ -13,6 +13,7 @@ from tieout.agent.sentences import fold, sentences
 from tieout.core import clock
 from tieout.core.debate import REFERENCE, Claim
 from tieout.core.dossier import Dossier
+from tieout.core.note import NEWS
 
 LONGEST_SENTENCE = 800  # it bounds the work on each sentence, so the gate is linear in its input
 OWN_QUOTATION = "own quotation"
@@ -99,7 +100,7 @@ class Gate:
     def _supplied(self) -> re.Pattern[str]:
         dossier = self._dossier
         links = [re.escape(event.url) + r"(?=[.,;)]*(?: |$))" for event in dossier.events.values() if event.url]
-        labels = {figure.label for figure in dossier.figures.values()}
+        labels = {figure.label for name, figure in dossier.figures.items() if not name.startswith(NEWS)}
         labels |= {event.label for event in dossier.events.values()}
         phrases = [rf"(?i:{re.escape(fold(label))})\b" for label in labels if " " in label]
         company = company_pattern(fold(dossier.company), dossier.ticker)

@@ -24,6 +24,7 @@ def application() -> "typer.Typer":
         operations,
         replay,
         research,
+        sources,
         spend,
         watchlist,
     )

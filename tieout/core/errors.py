@@ -31,6 +31,26 @@ class Refused(SourceError):
     """The service turned the desk away, so asking again will not help."""
 
 
+class BadKey(Refused):
+    """The key is not sent again in this command."""
+
+
+class NotInPlan(Refused):
+    """The key is good, but its plan lacks this symbol or this kind of data."""
+
+
+class Limited(Refused):
+    """The key has met a limit. It rests for `seconds`, in every run on this desk."""
+
+    def __init__(self, message: str, seconds: float = 60) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class Down(SourceError):
+    """An optional source is broken or hanging. The message names it, and is the same for every name."""
+
+
 class CorruptReply(SourceError):
     """The reply was not in the service's format. Often passing, so it is retried."""
 

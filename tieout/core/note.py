@@ -16,6 +16,7 @@ from tieout.core.valuation import Grid
 from tieout.core.watchlist import Side, Skipped
 
 Status = Literal["covered", "carried", "failed"]
+NEWS = "news."  # how the name of a headline begins, in a dossier
 
 
 class Performance(Struct, frozen=True):

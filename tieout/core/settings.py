@@ -76,6 +76,7 @@ class Settings(BaseSettings):
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
     tickers: dict[Ticker, Listing] = {}
     valuation: Valuation = Valuation()
+    sources: dict[str, bool] = {}  # turns a source of headlines or second opinions on or off
 
     move_sigmas: float = Field(3, gt=0)
     call_life: int = Field(21, ge=0)  # sessions

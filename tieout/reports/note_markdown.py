@@ -94,6 +94,9 @@ def _front(page: Page) -> Blocks:
 def _valuation(page: Page) -> Blocks:
     yield from _sheets(page.valuation)
     yield from _insert(page.back)
+    yield from _claims("## In the news", page.news)
+    if page.news:
+        yield "Others' words, unchecked. Undated and later items are left out."
 
 
 def _insert(insert: Insert) -> Blocks:

@@ -7,11 +7,11 @@ from msgspec import Struct
 from tieout.core.alerts import Alert
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap, Value
-from tieout.core.note import Edition, Note, Quarter, Sheet
+from tieout.core.note import NEWS, Edition, Note, Quarter, Sheet
 from tieout.core.records import Record, public_receipts
 from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
-from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, passage, printed
+from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, headline, passage, printed
 from tieout.reports.sheets import PrintedSheet, printed_sheet
 
 # In order of preference: a bank, or a name with no prices, fills its places from further down.
@@ -55,6 +55,7 @@ class Page(Struct, frozen=True, kw_only=True):
     title: str
     front: Insert  # what a special edition puts before the figures
     back: Insert  # and after the argument
+    news: list[Passage]
     valuation: list[PrintedSheet]
     sections: dict[str, list[Printed]]
     mismatches: list[Mismatch]
@@ -110,6 +111,7 @@ def lay_out(note: Note) -> Page:
         title=edition.title,
         front=front,
         back=back,
+        news=[headline(item) for name, item in named.items() if name.startswith(NEWS)],
         valuation=valuation,
         sections=_sections(dossier, named),
         mismatches=[
@@ -159,6 +161,7 @@ def _sections(dossier: Dossier, named: dict[str, Printed]) -> dict[str, list[Pri
     }
     placed = {name for names in dossier.sections.values() for name in names}
     placed |= {name for item in dossier.disagreements for name in (item.ours, item.theirs, item.difference)}
+    placed |= {name for name in named if name.startswith(NEWS)}
     sections.setdefault("Other", []).extend(item for name, item in named.items() if name not in placed)
     return {heading: items for heading, items in sections.items() if items}
 

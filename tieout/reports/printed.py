@@ -1,5 +1,6 @@
 """Figures, links and claims made ready to print, once, for every format."""
 
+import re
 from functools import lru_cache
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from tieout.core.alerts import Alert
 from tieout.core.debate import REFERENCE, Claim, Debate
 from tieout.core.dossier import Event
 from tieout.core.figure import Figure
+from tieout.core.receipt import Quoted
 
 period_text = lru_cache(maxsize=4096)(formats.period)
 day_text = lru_cache(maxsize=4096)(formats.day)
@@ -65,6 +67,14 @@ def link(text: str, url: str) -> Link:
 
 def event_link(event: Event) -> Link:
     return link(f"{event.label} ({day_text(event.day)})", event.url)
+
+
+def headline(item: Printed) -> Passage:
+    """The link shows where it leads, whoever the vendor says the publisher is."""
+    assert isinstance(item.figure.receipt, Quoted)
+    url = item.figure.receipt.url
+    site = re.split(r"[/?#]", url.partition("//")[2])[0].rpartition("@")[2]
+    return Passage((item, " ", link(site, url)), (item,), (), is_opinion=False)
 
 
 def passage(claim: Claim, evidence: Debate | Alert) -> Passage:

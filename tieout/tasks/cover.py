@@ -9,21 +9,18 @@ from msgspec.structs import replace
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
 from tieout.agent.rules import RulesAnalyst
-from tieout.core import clock
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.note import Note, Outcome
 from tieout.core.watchlist import Holding
-from tieout.tasks import companies, notes, outcomes, priors, runs
+from tieout.tasks import companies, notes, optional_sources, outcomes, priors, runs
 from tieout.tasks.changes import Triggers
 from tieout.tasks.subjects import Subject
 from tieout.tasks.track import Track
 from tieout.tasks.workers import Workers
 from tieout.tasks.workspace import Workspace
-from tieout.warehouse.sources import fmp
-from tieout.warehouse.store import calls, receipts, rows
-from tieout.warehouse.store.rows import Opinion
+from tieout.warehouse.store import calls, receipts
 
 CALLS_REMEMBERED = 60  # of which a restatement says whether they used the old value
 
@@ -128,15 +125,8 @@ def _brief(job: Job, subject: Subject) -> notes.Brief:
     used = calls.facts_used(work.store.state, subject.cik, work.as_of, CALLS_REMEMBERED)
     triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life, used)
     warnings = (*filter(None, [settings.notice]), *companies.offline_warnings(work, subject))
-    return notes.Brief(subject, _opinions(work, subject.ticker), prior, triggers, price_trouble, warnings)
-
-
-def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
-    """A second source's values. Undated, they count for a past instant only if fetched by then."""
-    if work.is_live:
-        work.attempt("FMP", lambda: fmp.update(work.feed, ticker, work.need))
-    cut = clock.now() if work.is_live else work.as_of
-    return [opinion for opinion in rows.opinions(work.store, ticker) if opinion.known_at <= cut]
+    opinions, news = optional_sources.second_opinions(work, subject.ticker), optional_sources.news(work, subject)
+    return notes.Brief(subject, opinions, prior, triggers, price_trouble, warnings, news)
 
 
 def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:

@@ -12,7 +12,8 @@ from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.metric import MONEY
 from tieout.warehouse.metrics.ties import Mismatch
 from tieout.warehouse.metrics.view import View
-from tieout.warehouse.sources import fmp
+from tieout.warehouse.sources import registry
+from tieout.warehouse.sources.opinions import LONGEST_RUN
 from tieout.warehouse.store.rows import Opinion
 
 TOLERANCE = 0.002
@@ -23,7 +24,7 @@ def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value]
     """Each pair that does not agree, and the three dossier figures that show it."""
     figures: dict[str, Value] = {}
     found = []
-    mismatches = [*_last_release(view), *_second_source(view.filed, opinions), *filter(None, _identities(view.filed))]
+    mismatches = [*_last_release(view), *_second_sources(view.filed, opinions), *filter(None, _identities(view.filed))]
     for number, (subject, ours, theirs) in enumerate(mismatches, 1):
         names = [f"check.{number}.{part}" for part in ("ours", "theirs", "difference")]
         shown = (ours, theirs, (theirs - ours).named(f"Difference from {formats.in_a_sentence(ours.label)}"))
@@ -70,10 +71,15 @@ def _identities(view: View) -> Iterator[Mismatch | None]:
         yield ties.quarters_against_year(books, lines.net_income, year)
 
 
+def _second_sources(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
+    for name in sorted({opinion.source for opinion in opinions}):
+        yield from _second_source(view, [opinion for opinion in opinions if opinion.source == name])
+
+
 def _second_source(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
     ticker, years = view.books.ticker, view.statements.periods("year")
-    # A vendor's value is undated, so it is evidence only from when it was fetched.
-    known = sorted((o for o in opinions if o.known_at <= view.as_of), key=lambda opinion: opinion.known_at)
+    # A vendor's value is undated, so it is evidence only in the run that fetched it and in later ones.
+    known = sorted((o for o in opinions if o.known_at <= view.as_of + LONGEST_RUN), key=lambda o: o.known_at)
     latest = {(opinion.metric, opinion.end): opinion for opinion in known}
     for metric in (lines.revenue, lines.net_income):
         # The newest year that both have, since the vendor may be a year behind.
@@ -91,10 +97,13 @@ def _second_source(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
 
 
 def _compared(ticker: str, ours: Value, opinion: Opinion) -> Iterator[Mismatch]:
+    source = registry.sources().get(opinion.source)
+    if not source or not source.opinion:
+        return
     if ours and ours.unit == opinion.unit and not close_to(ours.value, opinion.value, TOLERANCE):
         receipt = Reported(
-            opinion.source, ticker, opinion.metric, fmp.page_url(ticker), opinion.known_at, body=opinion.body
+            opinion.source, ticker, opinion.metric, source.opinion.page(ticker), opinion.known_at, body=opinion.body
         )
         period = Period(ours.period and ours.period.start, opinion.end)
-        theirs = Figure(opinion.value, opinion.unit, period, receipt, f"{ours.label}, from FMP")
-        yield Mismatch(f"{ours.label} against FMP's", ours, theirs)
+        theirs = Figure(opinion.value, opinion.unit, period, receipt, f"{ours.label}, from {source.service.name}")
+        yield Mismatch(f"{ours.label} against {source.service.name}'s", ours, theirs)

@@ -1,6 +1,7 @@
 """From a company's books to its note, before any argument."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from tieout.core import formats
 from tieout.core.dossier import Dossier
 from tieout.core.errors import NotCovered, TieoutError
-from tieout.core.figure import Gap
+from tieout.core.figure import Figure, Gap
 from tieout.core.note import Note
 from tieout.tasks import changes, companies, dossiers
 from tieout.tasks.subjects import Subject
@@ -37,6 +38,7 @@ class Brief(NamedTuple):
     triggers: changes.Triggers
     price_trouble: str
     warnings: tuple[str, ...]
+    news: Mapping[str, Figure] = {}
 
 
 def draft(work: Workspace, brief: Brief) -> Note:
@@ -50,7 +52,7 @@ def draft(work: Workspace, brief: Brief) -> Note:
     no_call = _why_no_call(brief.price_trouble, view)
     alerts = changes.since(view, dossier, brief.prior, brief.triggers)
     return Note(
-        dossier=dossier,
+        dossier=replace(dossier, figures={**dossier.figures, **brief.news}),  # after the alerts: news raises none
         debate=changes.carried(view, brief.prior.debate) if brief.prior and not alerts and not no_call else None,
         no_call=no_call,
         performance=dossiers.performance(view),

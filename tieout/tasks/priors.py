@@ -6,6 +6,7 @@ from tieout.core import clock, formats, units
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
 from tieout.core.dossier import Prior
+from tieout.core.note import NEWS
 
 
 def for_reconciler(previous: Debate | None, alerts: Sequence[Alert], analyst: str) -> Prior | None:
@@ -28,5 +29,7 @@ def _unquoted(claim: Claim, evidence: Debate | Alert) -> str:
     text = claim.text
     for name, figure in evidence.figures.items():
         if figure.unit == units.QUOTATION:
-            text = text.replace(f"{{{{{name}}}}}", f"(a passage: {figure.label})")
+            # A headline's label holds its publisher, which is outside text too.
+            stand_in = "(a headline)" if name.startswith(NEWS) else f"(a passage: {figure.label})"
+            text = text.replace(f"{{{{{name}}}}}", stand_in)
     return Claim(text).spelled(evidence.figures, evidence.events)

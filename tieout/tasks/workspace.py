@@ -7,7 +7,7 @@ from datetime import date
 from typing import Self
 
 from tieout.core.clock import Instant
-from tieout.core.errors import Refused, SourceError
+from tieout.core.errors import Down, Refused, SourceError
 from tieout.core.settings import Settings
 from tieout.warehouse.metrics.books import Books
 from tieout.warehouse.metrics.macro import Macro
@@ -67,10 +67,10 @@ class Workspace:
         try:
             fetch()
         except SourceError as error:
-            self.troubles[what if not isinstance(error, Refused) else str(error)] = error
+            self.troubles[what if not isinstance(error, Refused | Down) else str(error)] = error
 
     def trouble_lines(self) -> list[str]:
-        return [what if isinstance(error, Refused) else f"{what}: {error}" for what, error in self.troubles.items()]
+        return [what if what == str(error) else f"{what}: {error}" for what, error in self.troubles.items()]
 
     def _observations(self, series: str, vintage: date) -> list[Observation]:
         with self._loading:

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from pydantic import SecretStr
 
 from tieout.core import clock
 from tieout.core.errors import BadInput, NoData, Refused
-from tieout.core.settings import Settings, keys
+from tieout.core.settings import Settings
 from tieout.tasks.doctor.finding import Finding, attempt
-from tieout.warehouse.sources import fmp, fred, sec, sec_tickers, yahoo
+from tieout.warehouse.sources import fred, headlines, registry, sec, sec_tickers, yahoo
 from tieout.warehouse.sources.feed import Feed, Need
+from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.store import Store
 
@@ -28,16 +30,21 @@ class Trial(NamedTuple):
 
 def check(settings: Settings) -> list[Finding]:
     trials = [Trial("SEC", _sec, settings), Trial("prices", _prices, settings, f"{settings.benchmark} was fetched")]
-    if not settings.fred_api_key:
-        trials.append(Trial("FRED", _fred, settings, "reachable without a key"))
-    absent = []
-    for setting, ask in (("fred_api_key", _fred), ("fmp_api_key", _fmp)):
-        name, given = setting.upper(), keys(getattr(settings, setting))
+    if not fred.DECLARED.keys(settings):
+        trials.append(Trial("FRED", partial(_probe, fred.DECLARED), settings, "reachable without a key"))
+    absent = [Finding("sources", "failed", problem) for problem in registry.problems(settings)]
+    for source in registry.sources().values():
+        if not source.is_wanted(settings) or not (source.probe or source.opinion or source.headlines):
+            continue
+        name, given, ask = source.key, source.keys(settings), partial(_probe, source)
         # One at a time, because the client would quietly pass over a refused key.
         for place, key in enumerate(given, 1):
-            alone = settings.model_copy(update={setting: SecretStr(key)})
+            alone = settings.model_copy(update={"service_keys": {name: SecretStr(key)}})
             trials.append(Trial(f"{name} {place}" if len(given) > 1 else name, ask, alone, "accepted"))
-        absent += [] if given else [Finding(name, "skipped", "It is not set, and is optional.")]
+        if not name:
+            trials.append(Trial(source.service.name, ask, settings))
+        elif not given:
+            absent.append(Finding(name, "skipped", "It is not set, and is optional."))
     with ThreadPoolExecutor(len(trials)) as pool:
         return [*(finding for found in pool.map(_run, trials) for finding in found), *absent]
 
@@ -73,10 +80,15 @@ def _prices(feed: Feed) -> None:
         raise BadInput(f"The benchmark, {feed.settings.benchmark}, has no prices. Correct TIEOUT_BENCHMARK.") from None
 
 
-def _fred(feed: Feed) -> None:
+def _probe(source: Source, feed: Feed) -> None:
+    """One request where that will do, since each spends quota."""
+    keys = source.keys(feed.settings)
     with suppress(NoData):  # an answer all the same
-        fred.update(feed, "DGS10", fred.vintage_for(clock.now()), whole=False)
-
-
-def _fmp(feed: Feed) -> None:
-    fmp.update(feed, "AAPL", Need(clock.now()))
+        if source.probe:
+            source.probe(feed)
+        elif source.opinion:
+            request = source.opinion.requests("AAPL", clock.now())[0]
+            feed.client.get(request._replace(keys=keys), source.opinion.parse)
+        elif source.headlines:
+            request = source.headlines.request(headlines.search_for("AAPL", "Apple", clock.now()))
+            feed.client.get(request._replace(keys=keys), source.headlines.parse)

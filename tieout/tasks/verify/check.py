@@ -9,24 +9,25 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tieout.core import clock, records
-from tieout.core.clock import DAY, Instant
+from tieout.core.clock import Instant
 from tieout.core.errors import BadInput, TieoutError
 from tieout.core.figure import Figure
 from tieout.core.receipt import Quoted, Reported
 from tieout.core.records import Record
 from tieout.tasks.verify import formulas, layout, printed, quoted, reading
 from tieout.tasks.verify.formulas import Receipts, exactly
-from tieout.tasks.verify.originals import SOURCES, Original, Source
+from tieout.tasks.verify.headlined import Headlined
+from tieout.tasks.verify.originals import SOURCES, Opined, Original, Source
 from tieout.tasks.verify.printed import Finding
 from tieout.tasks.verify.reading import Report
 from tieout.warehouse.documents import form4
+from tieout.warehouse.sources import registry
+from tieout.warehouse.sources.opinions import LONGEST_RUN
 from tieout.warehouse.store import receipts as kept
 from tieout.warehouse.store.store import Store
 
 READERS = SOURCES | {form4.SOURCE: quoted.Dealt}
 SUBJECT = re.compile(r"[\w-]{1,40}", re.ASCII)  # it names a file in the warehouse
-# An undated value is known from its fetch, and a live run fetches after its own as-of instant.
-LONGEST_RUN = DAY // 2
 
 
 class Problem(Struct):
@@ -103,13 +104,14 @@ class _Check:
             self._route(figure, place)
 
     def trace(self) -> None:
+        readers = {name: Opined for name, source in registry.sources().items() if source.opinion} | READERS
         while self._reported:
             (name, subject), figures = self._reported.popitem()
             wanted = [figure.receipt for figure in figures if isinstance(figure.receipt, Reported)]
             try:
-                if name not in READERS or not SUBJECT.fullmatch(subject):
+                if name not in readers or not SUBJECT.fullmatch(subject):
                     raise ValueError(name)
-                source = READERS[name](self.store, subject, self._load, wanted)
+                source = readers[name](self.store, subject, self._load, wanted)
             except (TieoutError, ValueError) as error:
                 unknown = f"The desk has no source {name[:20]!r} with a subject {subject[:20]!r}."
                 for figure, places in figures.items():
@@ -120,8 +122,9 @@ class _Check:
             for figure, places in figures.items():
                 for place in places:
                     self._blame([place], figure.id, figure.label, self._untraced(source, figure, place))
+        news = Headlined(self.store, [url for url, accession in self._quoted if not accession], self._load)
         for (url, accession), passages in self._quoted.items():
-            document = quoted.Document(self.store, url, accession, self._load)
+            document = quoted.Document(self.store, url, accession, self._load) if accession else news
             for figure, place in passages:
                 self._blame([place], figure.id, figure.label, document.misquoted(figure, place.as_of, place.own_dates))
         for figure, places in self._on_prices.items():

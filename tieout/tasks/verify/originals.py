@@ -24,7 +24,7 @@ from tieout.warehouse.documents import stored
 from tieout.warehouse.metrics import evidence
 from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import WINDOW_FIELD, Prices
-from tieout.warehouse.sources import fmp, fred, sec_facts, sec_filings, yahoo
+from tieout.warehouse.sources import fred, registry, sec_facts, sec_filings, yahoo
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.rows import Action, Bar, Fact, Filing, Observation, Quote
 from tieout.warehouse.store.store import Store
@@ -206,13 +206,15 @@ class Published:
 class Opined:
     def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
         self._ticker, self._rows = subject, rows.opinions(store, subject)
-        self._parsed = cache(lambda name: fmp.parse(load(name))[OPINIONS.name])
+        self._parsed = cache(lambda offer, name: offer.parse(load(name))[OPINIONS.name])
 
     def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
+        offer = registry.sources()[receipt.source].opinion
         for row in self._rows:
-            if figure.period and (row.metric, row.end) == (receipt.field, figure.period.end):
-                found = Reported(fmp.SOURCE, self._ticker, row.metric, fmp.page_url(self._ticker), row.known_at)
-                for *key, value, unit in _cells(self._parsed(row.body), "metric", "period_end", "value", "unit"):
+            same_fact = figure.period and (row.metric, row.end) == (receipt.field, figure.period.end)
+            if offer and same_fact and row.source == receipt.source:
+                found = Reported(row.source, self._ticker, row.metric, offer.page(self._ticker), row.known_at)
+                for *key, value, unit in _cells(self._parsed(offer, row.body), "metric", "period_end", "value", "unit"):
                     if key == [row.metric, row.end]:
                         yield Original(Figure(value, unit, figure.period, found), undated=True)
 
@@ -235,7 +237,6 @@ SOURCES: dict[str, Callable[[Store, str, Load, Sequence[Reported]], Source]] = {
     evidence.RELEASE: Announced,
     yahoo.SOURCE: Traded,
     fred.SOURCE: Published,
-    fmp.SOURCE: Opined,
     estimated.SOURCE: estimated.Estimated,
     **dict.fromkeys(tables.SOURCES, Tabulated),
 }

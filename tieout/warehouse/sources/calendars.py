@@ -1,20 +1,15 @@
-"""What the vendors of results dates share: a short wait, and one snapshot a day."""
+"""What the vendors of results dates share: one snapshot a day."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
-from threading import Thread
 from typing import NamedTuple
 
 from tieout.core import clock, tickers
-from tieout.core.errors import BadInput, SourceError
+from tieout.core.errors import BadInput
 from tieout.core.schedule import Hour
 from tieout.warehouse.sources.feed import Feed
-from tieout.warehouse.sources.service import Request
 from tieout.warehouse.store.store import literal
 from tieout.warehouse.store.tables import CALENDARS
-
-PATIENCE = 2.0  # seconds for one reply, beyond its turn. An estimate can stand in, so no run should wait for long
 
 
 class Listing(NamedTuple):
@@ -27,24 +22,6 @@ def unasked(feed: Feed, source: str, today: date, days_ahead: int) -> list[date]
     """The days that today's snapshot lacks, so that a run takes up where a failed one stopped."""
     asked = feed.store.select(CALENDARS, str(today), "day", f"WHERE source = {literal(source)} AND ticker = ''")
     return sorted({today + timedelta(ahead) for ahead in range(days_ahead + 1)} - {day for (day,) in asked})
-
-
-def ask(feed: Feed, request: Request, parse: Callable[[bytes], list[Listing]]) -> tuple[bytes, list[Listing]]:
-    """The client would persist for a minute. It is left to, on a thread that writes nothing."""
-    client, service = feed.client, request.service
-    answer: Future[tuple[bytes, list[Listing]]] = Future()
-
-    def get() -> None:
-        try:
-            answer.set_result(client.get(request, parse))
-        except Exception as error:
-            answer.set_exception(error)
-
-    Thread(target=get, daemon=True).start()
-    try:
-        return answer.result(PATIENCE + 1 / service.requests_per_second)
-    except TimeoutError:
-        raise SourceError(f"{service.name} gave no usable reply in time. Try again later.") from None
 
 
 def keep(

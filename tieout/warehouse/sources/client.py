@@ -7,15 +7,20 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 import httpx
 
-from tieout.core.errors import CorruptReply, NoData, Refused, SourceError
+from tieout.core.errors import CorruptReply, Limited, NoData, NotInPlan, Refused, SourceError
 from tieout.core.settings import Settings
 from tieout.warehouse.sources import wire
+from tieout.warehouse.sources.impatience import Impatience
+from tieout.warehouse.sources.key_pool import KeyPool
 from tieout.warehouse.sources.limiter import Limiter
+from tieout.warehouse.sources.redaction import redacted
 from tieout.warehouse.sources.service import Blocked, Request, Service
+from tieout.warehouse.store.state import State
 
 T = TypeVar("T")
 
@@ -26,10 +31,10 @@ STALL = 30  # seconds with no byte
 MOST_REDIRECTS = 3
 GIVE_UP_AFTER = 4  # requests in a row that used all their attempts: the service is down
 REST = 60  # seconds for which it is then left alone. A long sweep outlives a short outage
-SHORTEST_KEY = 8  # anything shorter is a placeholder, and blanking it would mangle the data
 
-# httpx logs each URL, and FRED's and FMP's keys travel in theirs.
+# httpx logs each URL, where keys travel, and httpcore each reply's headers, which may echo them.
 logging.getLogger("httpx").setLevel(logging.WARNING)
+logging.getLogger("httpcore").setLevel(logging.WARNING)
 
 
 class Busy(SourceError):
@@ -39,27 +44,30 @@ class Busy(SourceError):
 
 
 class Client:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, state: State | None = None) -> None:
         self._mirror = settings.mirror and settings.mirror.rstrip("/")
         self._paced = settings.rate_limits or not self._mirror
-        self._secrets = [key for key in settings.secrets() if len(key) >= SHORTEST_KEY]
+        self._secrets = settings.secrets()
+        self._keys = KeyPool(state or State(Path(":memory:")), settings.mirror)
+        self._impatience = Impatience()
         self._lock = threading.Lock()
         self._sessions: dict[bool, httpx.Client] = {}
         self._limiters: dict[str, Limiter] = {}
         self._failures: Counter[str] = Counter()
         self._resting: dict[str, tuple[float, str]] = {}  # service -> until when, and why
-        self._refusals: dict[tuple[str, str], str] = {}  # (service, key) -> why
         self._blocks: list[str] = []
 
     def get(self, request: Request, parse: Callable[[bytes], T]) -> tuple[bytes, T]:
-        """The body and what `parse` made of it. A refused key gives way to the next, and is not sent again."""
-        service = request.service
-        for key in request.keys or [""]:
-            if (service.name, key) in self._refusals:
+        """The body and what `parse` made of it. A key that is refused or resting gives way to the next."""
+        service, keys = request.service, list(dict.fromkeys(request.keys))
+        refusals = []
+        for at, key in enumerate(keys or [""]):
+            if refusal := self._keys.objection(service, key):
+                refusals.append(refusal)
                 continue
             query = {**request.query, service.key_parameter: key} if key else request.query
             try:
-                return self._persist(request._replace(query=query), parse)
+                return self._persist(request._replace(query=query, keys=keys[at:]), parse)
             except Blocked as block:
                 # The first reason stands, so that every name in flight gives the same message.
                 self._blocks.append(str(block))
@@ -67,8 +75,14 @@ class Client:
                     self._limiter(service).block(block.seconds)
                 raise Refused(self._blocks[0]) from None
             except Refused as refusal:
-                self._refusals.setdefault((service.name, key), str(refusal))
-        raise Refused(self._refusals[service.name, key])
+                self._keys.set_aside(service, key, refusal)
+                refusals.append(refusal)
+        # What a working key was told says more than that another key is bad.
+        raise min(refusals, key=lambda refusal: (not isinstance(refusal, NotInPlan), not isinstance(refusal, Limited)))
+
+    def get_soon(self, request: Request, parse: Callable[[bytes], T]) -> tuple[bytes, T]:
+        """`get`, for data that a run can do without and so should not wait for."""
+        return self._impatience.wait_for(request, lambda: self.get(request, parse))
 
     def close(self) -> None:
         for session in self._sessions.values():
@@ -81,9 +95,11 @@ class Client:
             until, why = self._resting.get(name, (0, ""))
             if time.monotonic() < until:
                 raise SourceError(why)
+            self._impatience.check(name)  # nobody is waiting any more, and each attempt spends quota
             try:
-                body = self._download(request)
-                parsed = parse(body)
+                with self._keys.sending(request.service, next(iter(request.keys), "")):
+                    body = self._download(request)
+                    parsed = parse(body)
             except wire.OverLimit as excess:
                 raise SourceError(f"{name} {excess}.") from None
             except (Busy, CorruptReply, httpx.HTTPError, httpx.InvalidURL) as error:
@@ -105,7 +121,7 @@ class Client:
             what = "is limiting requests" if getattr(problem, "status", 0) == 429 else "could not be reached"
             self._failures[name] += 1
             rest = max(rest, REST if self._failures[name] >= GIVE_UP_AFTER else 0)
-        detail = self._redact((str(problem) or type(problem).__name__).encode()).decode()
+        detail = redacted((str(problem) or type(problem).__name__).encode(), self._secrets).decode()
         message = f"{name} {what} ({detail}). Try again later."
         if rest > 0:
             self._resting[name] = (time.monotonic() + rest, message)
@@ -130,14 +146,22 @@ class Client:
 
     def _checked(self, request: Request, response: httpx.Response, body: bytes) -> bytes:
         service, status = request.service, response.status_code
-        service.explain(status, body)
+        if request.keys:  # the body goes to the desk, or into a message, and may echo the request
+            body = redacted(body, {*self._secrets, *request.keys})
+        try:
+            service.explain(status, body)
+        except Limited as limit:
+            limit.seconds = max(limit.seconds, wire.retry_after(response))
+            raise
+        if status == 429 and any(not self._keys.objection(service, spare) for spare in request.keys[1:]):
+            raise Limited(f"{service.name} is limiting requests. Try again later.", wire.retry_after(response) or REST)
         if status == 404:
             raise NoData(f"{service.name} has nothing at {request.url}.")
         if status in (408, 429) or status >= 500:
             raise Busy(status, wire.retry_after(response))
         if status != 200:
             raise SourceError(f"{service.name} answered HTTP {status} for {request.url}.")
-        return self._redact(body) if request.keys else body  # it goes to the desk, and may echo the request
+        return body
 
     def _take_turn(self, service: Service) -> None:
         seconds = self._limiter(service).take_turn() if self._paced and not self._blocks else 0
@@ -175,8 +199,3 @@ class Client:
                 gap = 1 / service.requests_per_second
                 self._limiters[service.name] = Limiter(f"{self._mirror} {service.name}", gap)
             return self._limiters[service.name]
-
-    def _redact(self, text: bytes) -> bytes:
-        for secret in self._secrets:
-            text = text.replace(secret.encode(errors="replace"), b"[key]")
-        return text

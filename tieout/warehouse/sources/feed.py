@@ -52,7 +52,7 @@ class Feed:
         from tieout.warehouse.sources.client import Client
 
         with self._lock:
-            self._client = self._client or Client(self.settings)
+            self._client = self._client or Client(self.settings, self.store.state)
             return self._client
 
     def pull(self, request: Request, parse: Callable[[bytes], Parsed], subject: str | int) -> Parsed:

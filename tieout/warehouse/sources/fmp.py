@@ -5,12 +5,12 @@ import re
 from msgspec import Struct
 
 from tieout.core import clock
-from tieout.core.errors import NoData, Refused
-from tieout.core.settings import keys
-from tieout.warehouse.sources.feed import Feed, Need, Parsed
-from tieout.warehouse.sources.service import Request, Service, day_or_none, decode
-from tieout.warehouse.sources.source import Source
-from tieout.warehouse.store.tables import OPINIONS
+from tieout.core.clock import Instant
+from tieout.core.errors import BadKey, Limited, NotInPlan
+from tieout.warehouse.sources import opinions
+from tieout.warehouse.sources.feed import Parsed
+from tieout.warehouse.sources.service import Request, Service, decode, until_tomorrow
+from tieout.warehouse.sources.source import SecondOpinion, Source
 
 SOURCE = "fmp"
 BASE = "https://financialmodelingprep.com/stable"
@@ -32,39 +32,31 @@ class Close(Struct):
 
 
 def _explain(status: int, body: bytes) -> None:
-    if status == 429 or re.match(rb'\s*\{\s*"Error Message": *"Limit Reach', body):
-        raise Refused("FMP's quota is used up for today.")
-    if status in (401, 403) or re.match(rb'\s*\{\s*"Error Message"', body):
-        raise Refused("FMP refused the key. Correct FMP_API_KEY, or unset it.")
-    if status == 402:
-        raise NoData("This ticker is not in the FMP plan.")
+    error = body[:300] if re.match(rb'\s*\{\s*"Error Message"', body) else b""
+    if status == 429 or b"Limit Reach" in error:
+        raise Limited("FMP's quota is used up for today.", until_tomorrow())
+    if status == 402 or re.search(rb"(Premium|Legacy|Exclusive) (Query|Endpoint)", body[:300]):
+        raise NotInPlan("Some tickers are not in this FMP plan, and have no second opinion from it.")
+    if status in (401, 403) or (error and status < 500):
+        raise BadKey("FMP refused the key. Correct FMP_API_KEY, or unset it.")
 
 
-FMP = Service("FMP", 4, _explain, key_parameter="apikey")
+FMP = Service("FMP", 4, _explain, key_parameter="apikey", free_quota=250)
 
 
 def page_url(ticker: str) -> str:
     return f"https://site.financialmodelingprep.com/financial-summary/{ticker}"
 
 
-def update(feed: Feed, ticker: str, need: Need) -> None:
-    available = keys(feed.settings.fmp_api_key)
-    if not available or need.met_by(feed.covered(OPINIONS.name, ticker)):
-        return
-    since = clock.day_of(need.as_of - CLOSES_DAYS * clock.DAY)
-    for path, query in (
-        ("income-statement", {"period": "annual", "limit": str(FREE_PLAN_ROWS)}),
-        ("historical-price-eod/light", {"from": str(since)}),
-    ):
-        try:
-            feed.pull(Request(FMP, f"{BASE}/{path}", {"symbol": ticker, **query}, keys=available), parse, ticker)
-        except NoData:
-            continue
-    feed.cover(OPINIONS.name, ticker, 0)
+def requests(ticker: str, as_of: Instant) -> list[Request]:
+    since = clock.day_of(as_of - CLOSES_DAYS * clock.DAY)
+    return [
+        Request(FMP, f"{BASE}/income-statement", {"symbol": ticker, "period": "annual", "limit": FREE_PLAN_ROWS}),
+        Request(FMP, f"{BASE}/historical-price-eod/light", {"symbol": ticker, "from": str(since)}),
+    ]
 
 
 def parse(body: bytes) -> Parsed:
-    """Zero can mean missing here, so it is no opinion."""
     found: list[tuple[str, str, float | None, str]] = []
     if b'"reportedCurrency"' in body:
         for year in decode(body, list[Statement]):
@@ -73,9 +65,8 @@ def parse(body: bytes) -> Parsed:
                 found.append(("net_income", year.date, year.net_income, year.reported_currency))
     else:
         found = [("price", close.date, close.price, "USD/share") for close in decode(body, list[Close])]
-    fetched_at = clock.now()
-    rows = [(SOURCE, metric, day_or_none(day), value, unit, fetched_at) for metric, day, value, unit in found if value]
-    return {OPINIONS.name: OPINIONS.gather(rows)}
+    return opinions.stated(SOURCE, found)
 
 
-DECLARED = Source(SOURCE, FMP, "a second opinion on statements and the close", "FMP_API_KEY")
+OPINION = SecondOpinion(requests, parse, page_url)
+DECLARED = Source(SOURCE, FMP, "a second opinion on statements and the close", "FMP_API_KEY", opinion=OPINION)

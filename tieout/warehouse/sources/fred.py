@@ -9,8 +9,7 @@ from xml.etree import ElementTree
 
 from tieout.core import clock
 from tieout.core.clock import Instant
-from tieout.core.errors import BadInput, CorruptReply, NoData, Refused, SourceError
-from tieout.core.settings import keys
+from tieout.core.errors import BadInput, BadKey, CorruptReply, NoData, SourceError
 from tieout.warehouse.sources.feed import Feed, Parsed
 from tieout.warehouse.sources.service import Request, Service, day_or_none, number_or_none
 from tieout.warehouse.sources.source import Source
@@ -30,7 +29,7 @@ class TooManyVintages(SourceError):
 
 def _explain(status: int, body: bytes) -> None:
     if status == 400 and b"api_key" in body:
-        raise Refused("FRED refused the key. Correct FRED_API_KEY, or unset it to fetch without one.")
+        raise BadKey("FRED refused the key. Correct FRED_API_KEY, or unset it to fetch without one.")
     if status == 400 and b"maximum number of vintage dates" in body:
         raise TooManyVintages("FRED refused the window as too long.")
     if status == 404 or (status == 400 and re.search(rb"does not exist|No vintage dates", body)):
@@ -63,7 +62,7 @@ def update(feed: Feed, series: str, vintage: date, *, whole: bool) -> None:
     if covered.fetched_at and (covered.detail["whole"] or not whole):
         return
     since = BEGINNING if whole else vintage - RECENT
-    if available := keys(feed.settings.fred_api_key):
+    if available := DECLARED.keys(feed.settings):
         try:
             _pull_with_key(feed, available, series, since, vintage, BEGINNING)
         except TooManyVintages:
@@ -132,4 +131,8 @@ def _row(vintage: date, day: str | None, value: str, public: date, *, dated: boo
     return (vintage, day_or_none(day), number_or_none(value), dated, clock.end_of(public))
 
 
-DECLARED = Source(SOURCE, FRED, "macro series", "FRED_API_KEY")
+def probe(feed: Feed) -> None:
+    update(feed, "DGS10", vintage_for(clock.now()), whole=False)
+
+
+DECLARED = Source(SOURCE, FRED, "macro series", "FRED_API_KEY", key_optional=True, probe=probe)

@@ -53,7 +53,7 @@ def update(feed: Feed) -> None:
     today = clock.day_of(clock.now())
     for day in calendars.unasked(feed, SOURCE, today, DAYS_AHEAD):
         if day.weekday() < SATURDAY:
-            body, listings = calendars.ask(feed, Request(NASDAQ, URL, {"date": str(day)}), partial(parse, day=day))
+            body, listings = feed.client.get_soon(Request(NASDAQ, URL, {"date": str(day)}), partial(parse, day=day))
             calendars.keep(feed, SOURCE, today, body, listings, [day], whole=True)
 
 

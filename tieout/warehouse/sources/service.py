@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from tieout.core import clock
 from tieout.core.errors import CorruptReply, Refused
 
 T = TypeVar("T")
@@ -27,6 +28,7 @@ class Service(NamedTuple):
     explain: Callable[[int, bytes], None]
     as_browser: bool = False
     key_parameter: str = ""
+    free_quota: int | None = None  # requests a day for a key on the free plan
 
 
 class Request(NamedTuple):
@@ -35,6 +37,11 @@ class Request(NamedTuple):
     query: Mapping[str, str | int] = {}
     headers: Mapping[str, str] = {}
     keys: Sequence[str] = ()  # tried in order
+
+
+def until_tomorrow() -> int:
+    """Seconds until a daily quota is taken to start again: at midnight, UTC."""
+    return clock.DAY - clock.now() % clock.DAY
 
 
 def decode(body: bytes | msgspec.Raw, shape: type[T]) -> T:

@@ -42,6 +42,10 @@ MIGRATIONS: tuple[str, ...] = (
         names INTEGER NOT NULL, calls INTEGER NOT NULL, tokens INTEGER NOT NULL, micros INTEGER NOT NULL,
         answer TEXT, used_by TEXT
     );
+    CREATE TABLE key_use (
+        key_hash TEXT PRIMARY KEY, day INTEGER NOT NULL, requests INTEGER NOT NULL, answered_at INTEGER NOT NULL,
+        outcome TEXT NOT NULL, resting_until INTEGER NOT NULL, reason TEXT NOT NULL
+    ) WITHOUT ROWID;
     CREATE TABLE editions (
         ticker TEXT NOT NULL, kind TEXT NOT NULL, occasion TEXT NOT NULL,
         as_of INTEGER NOT NULL, run TEXT NOT NULL, stance TEXT,

@@ -85,6 +85,14 @@ OPINIONS = Table(
     {"value": "DOUBLE", "unit": "VARCHAR"},
     {},
 )
+# A reworded headline is a correction, and so is known later than it was published.
+HEADLINES = Table(
+    "headlines",
+    "ticker",
+    {"source": "VARCHAR", "url": "VARCHAR"},
+    {"text": "VARCHAR"},
+    {"publisher": "VARCHAR", "published": "TIMESTAMPTZ"},
+)
 # What was read from each earnings release. `place` is the cell or the span of text that a value came from.
 RELEASES = Table(
     "releases",
@@ -144,6 +152,7 @@ TABLES = (
     ACTIONS,
     MACRO,
     OPINIONS,
+    HEADLINES,
     CALENDARS,
     ESTIMATES,
     PASSAGES,
