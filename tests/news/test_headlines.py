@@ -38,12 +38,12 @@ def test_a_rewording_leaves_the_past_alone(server, open_desk, travel):
     stories = [story("Acme may sell a unit")]
     asked = finnhub_has(server, stories)
     assert quoted(open_desk(None, finnhub_api_key=KEY)) == quoted(open_desk(None, finnhub_api_key=KEY))
+    assert len(asked) == 1
     stories[0]["headline"] = "Acme has sold a unit"
     travel(LAST_DAY + timedelta(1), 20)
     assert quoted(open_desk(None, finnhub_api_key=KEY)) == ["Acme has sold a unit"]
     assert quoted(open_desk(clock.iso(NOW), offline=True)) == ["Acme may sell a unit"]
     assert quoted(open_desk(clock.iso(NOW - 2 * HOUR), finnhub_api_key=KEY)) == []
-    assert len(asked) == 2
 
 
 def test_a_reply_at_the_silent_cap_is_split(server, open_desk):

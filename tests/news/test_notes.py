@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import lxml.html
 import pytest
@@ -31,8 +32,8 @@ def test_a_model_quotes_hostile_news_only_by_reference(server, open_desk, travel
         def run(argue=False, **more):
             work = open_desk(None, finnhub_api_key=KEY, model="local", base_url=model.url, **more)
             before = len(model.requests)
-            single.note(work, "GIZMOS", print, always_argue=argue)
-            return max((work.store.folder / "reports").glob("*/GIZMOS.json")).parent, model.requests[before:]
+            (written,) = single.note(work, "GIZMOS", print, always_argue=argue)["notes"]
+            return Path(written["json"]).parent, model.requests[before:]
 
         folder, sent = run()
         assert len(sent) == 3

@@ -99,6 +99,8 @@ def restore(receipt_id: str, lookup: Callable[[str], Record]) -> Figure:
         kind = LEAF_KINDS[record["kind"]]
         fields: Record = {name: record[name] for name in kind.__struct_fields__ if name in record}
         fields["known_at"] = known_at
+        if kind is Quoted:
+            fields.setdefault("accession", "")  # a headline has none
         receipt = kind(**fields)
     start, end = (record[name] and date.fromisoformat(record[name]) for name in ("period_start", "period_end"))
     period = Period(start, end) if end else None
