@@ -7,7 +7,9 @@ PAGE = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-
 
 
 def test_every_setting_is_documented():
-    assert [name for name in Settings.model_fields if not re.search(rf"{name.upper()}`|`\[{name}\b", PAGE)] == []
+    assert [
+        name for name in Settings.model_fields if not re.search(rf"{name.upper()}`|`\[{name}\b|`{name}`", PAGE)
+    ] == []
 
 
 def test_the_example_config_loads(tmp_path):

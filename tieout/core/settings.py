@@ -158,7 +158,7 @@ class Settings(BaseSettings):
     def secrets(self) -> list[str]:
         """Every key, so that messages and stored replies can be cleared of them."""
         held = (*vars(self).values(), *self.service_keys.values())
-        return [key for value in held if isinstance(value, SecretStr) for key in keys(value)]
+        return list(dict.fromkeys(key for value in held if isinstance(value, SecretStr) for key in keys(value)))
 
 
 def _service_keys() -> dict[str, str]:

@@ -8,6 +8,7 @@ from tieout.core.clock import DAY, Instant
 from tieout.core.errors import NoData
 from tieout.warehouse.sources.feed import Feed, Need
 from tieout.warehouse.sources.source import Headline, Headlines, Search, Source
+from tieout.warehouse.store.coverage import is_present
 from tieout.warehouse.store.rows import KNOWN_AT
 from tieout.warehouse.store.store import Store
 from tieout.warehouse.store.tables import HEADLINES
@@ -51,7 +52,9 @@ def read(headlines: Headlines, body: bytes) -> list[Headline]:
 
 
 def update(feed: Feed, source: Source, search: Search) -> None:
-    subject, need = f"{search.ticker} {source.name} {search.until // DAY}", Need(search.until)
+    # Each past instant has its own week, and its own newest few.
+    subject = f"{search.ticker} {source.name} {'now' if is_present(search.until) else search.until}"
+    need = Need(search.until)
     if not need.met_by(feed.covered(HEADLINES.name, subject)):
 
         def enough_since(since: Instant) -> bool:
