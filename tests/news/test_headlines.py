@@ -80,6 +80,20 @@ def test_nothing_is_asked_by_default_or_when_switched_off(server, open_desk):
     assert server.requests == []
 
 
+def test_gdelts_cap_is_split_too(server, open_desk):
+    def reply(query):
+        seen = (f"{LAST_DAY - timedelta(n // 60):%Y%m%d}12{n % 60:02}00" for n in range(360))
+        rows = [
+            {"title": "Acme" if n == 359 else "Other", "url": f"https://a.example/{n}", "seendate": f"{t[:8]}T{t[8:]}Z"}
+            for n, t in enumerate(seen)
+            if query["startdatetime"] <= t <= query["enddatetime"]
+        ]
+        return as_json({"articles": rows[: int(query["maxrecords"])]})
+
+    answer(server, "api.gdeltproject.org", reply)
+    assert quoted(open_desk(None, **GDELT)) == ["Acme"]
+
+
 def test_gdelts_illegal_json_is_read(server, open_desk):
     seen = f"{LAST_DAY:%Y%m%d}T120000Z".encode()
     body = b'{"articles":[{"title":"Acme\x07 \\q \xff\\ud800 wins","url":"http://a.example/1","seendate":"%s"},' % seen

@@ -62,12 +62,13 @@ def test_the_worked_example(install, server, market, tmp_path):
     ("code", "said"),
     [
         ("import nothing_of_the_kind", "No module named"),
+        ("import os; raise ValueError(os.environ['NEWSWIRE_API_KEY'])", "ValueError: [key],[key]"),
         ("DECLARED = 3", "must name a Source"),
         (EXAMPLE + "DECLARED = DECLARED._replace(name='fmp')", "another source has its name"),
         (EXAMPLE + "DECLARED = DECLARED._replace(key='TOKEN')", "must end in _API_KEY"),
         (EXAMPLE.replace("search.since", "search.start"), "has a fault (AttributeError)"),
     ],
-    ids=["import", "type", "name", "key", "fetch"],
+    ids=["import", "secret", "type", "name", "key", "fetch"],
 )
 def test_a_broken_plugin_is_one_line(install, open_desk, code, said):
     install(code)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tieout.core import clock, formats
-from tieout.core.errors import Down, TieoutError
+from tieout.core.errors import DamagedDesk, Down, SourceError
 from tieout.core.figure import Figure, quotation
 from tieout.core.note import NEWS
 from tieout.core.receipt import Quoted
@@ -50,7 +50,7 @@ def _attempt(work: Workspace, source: Source, fetch: Callable[[], None]) -> None
     def guarded() -> None:
         try:
             fetch()
-        except (TieoutError, OSError):
+        except (SourceError, DamagedDesk, OSError):
             raise
         except Exception as error:
             # Another package's fault must not fail the name. Its words differ by name, and could hold a key.

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from tieout.core.settings import Settings
+from tieout.warehouse.sources.redaction import redacted
 from tieout.warehouse.sources.source import Source
 
 GROUP = "tieout.sources"
@@ -29,6 +30,7 @@ def problems(settings: Settings) -> list[str]:
     found, broken = _loaded()
     switches = sorted(name for name, source in found.items() if source.headlines or source.opinion)
     unknown = sorted(settings.sources.keys() - set(switches))
+    broken = [redacted(line.encode(errors="replace"), settings.secrets()).decode() for line in broken]
     return [*broken, *(f"The setting sources.{name} is not one of {', '.join(switches)}." for name in unknown)]
 
 
