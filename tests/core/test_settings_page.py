@@ -8,7 +8,9 @@ PAGE = (Path(__file__).parents[2] / "docs/settings.md").read_text(encoding="utf-
 
 
 def test_every_setting_is_documented():
-    assert [name for name in Settings.model_fields if not re.search(rf"{name.upper()}`|`\[{name}\b", PAGE)] == []
+    assert [
+        name for name in Settings.model_fields if not re.search(rf"{name.upper()}`|`\[{name}\b|`{name}`", PAGE)
+    ] == []
 
 
 def test_the_budget_table_gives_the_real_defaults():

@@ -76,6 +76,7 @@ class Settings(BaseSettings):
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
     tickers: dict[Ticker, Listing] = {}
     valuation: Valuation = Valuation()
+    sources: dict[str, bool] = {}  # turns a source of headlines or second opinions on or off
 
     move_sigmas: float = Field(3, gt=0)
     call_life: int = Field(21, ge=0)  # sessions
@@ -157,7 +158,7 @@ class Settings(BaseSettings):
     def secrets(self) -> list[str]:
         """Every key, so that messages and stored replies can be cleared of them."""
         held = (*vars(self).values(), *self.service_keys.values())
-        return [key for value in held if isinstance(value, SecretStr) for key in keys(value)]
+        return list(dict.fromkeys(key for value in held if isinstance(value, SecretStr) for key in keys(value)))
 
 
 def _service_keys() -> dict[str, str]:
