@@ -22,6 +22,7 @@ def application() -> "typer.Typer":
         filings,
         lookups,
         operations,
+        prices,
         replay,
         research,
         spend,

@@ -4,7 +4,7 @@ import os
 import tomllib
 from datetime import date, time
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Annotated, Any, Self, cast
 
 from dotenv import dotenv_values
 from pydantic import (
@@ -70,7 +70,7 @@ class Settings(BaseSettings):
     offline: bool = False
     mirror: WebAddress | None = None
     rate_limits: bool = True
-    prices: Literal["yahoo"] = "yahoo"
+    prices: str = Field("yahoo", pattern=r"\w")  # vendors in order of preference, separated by commas
     benchmark: Ticker = "SPY"
     horizon: int = Field(63, ge=1, le=756)
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
@@ -146,6 +146,10 @@ class Settings(BaseSettings):
             return path.expanduser().resolve()
         except RuntimeError as error:  # ~nobody, or a loop of links
             raise ValueError(str(error)) from None
+
+    @property
+    def price_order(self) -> list[str]:
+        return list(dict.fromkeys(self.prices.lower().replace(",", " ").split()))
 
     def listing(self, ticker: str) -> Listing:
         return self.tickers.get(ticker) or Listing()

@@ -43,19 +43,22 @@ class Dates:
 
     def read(self, cell: str) -> Instant:
         """A day means its end in New York, and a timestamp with an offset is exact."""
-        text, time = _split(cell)
-        readings = self._readings(text)
-        days = {day for order, day in readings.items() if order == ANY_ORDER or order in self._orders}
-        if not days:
-            written = f" with the {' or '.join(ORDERS[order] for order in sorted(self._orders))}" if readings else ""
-            raise BadInput(f"{cell[:40]!r} is not a date{written}. Write it like 2024-06-07.")
-        day = days.pop()
+        day, time = self.day(cell), _split(cell)[1]
         if day.year < clock.EARLIEST_YEAR:
             raise BadInput(f"{cell[:40]!r} is before {clock.EARLIEST_YEAR}.")
         exact = self._exact(cell, day, time) if time else None
         if exact > self._now if exact else day > self._today:
             raise BadInput(f"{cell[:40]!r} is in the future. Today in New York is {self._today}.")
         return exact or clock.end_of(day)
+
+    def day(self, cell: str) -> date:
+        """The day as written, whatever time follows it."""
+        readings = self._readings(_split(cell)[0])
+        days = {day for order, day in readings.items() if order == ANY_ORDER or order in self._orders}
+        if not days:
+            written = f" with the {' or '.join(ORDERS[order] for order in sorted(self._orders))}" if readings else ""
+            raise BadInput(f"{cell[:40]!r} is not a date{written}. Write it like 2024-06-07.")
+        return days.pop()
 
     def _exact(self, cell: str, day: date, time: re.Match[str]) -> Instant | None:
         hour, zone, second = int(time["hour"]), time["zone"], time["second"] or "00"

@@ -18,7 +18,7 @@ from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.books import Books, Surroundings
 from tieout.warehouse.metrics.catalog import TAGS
 from tieout.warehouse.metrics.filed import qualified
-from tieout.warehouse.sources import sec, sec_facts, sec_filings, yahoo
+from tieout.warehouse.sources import sec, sec_facts, sec_filings
 from tieout.warehouse.store import rows, tables
 from tieout.warehouse.store.rows import Company, Fact, Filing
 
@@ -100,7 +100,7 @@ def refresh(work: Workspace, subject: Subject) -> SourceError | None:
     need, price_trouble = work.need, None
     for ticker in dict.fromkeys((subject.main_ticker, subject.ticker)):
         try:
-            need, price_trouble = need._replace(evidence=yahoo.update(work.feed, ticker, work.need)), None
+            need, price_trouble = need._replace(evidence=work.update_prices(ticker)), None
         except SourceError as error:
             price_trouble = error
     with suppress(NoData):

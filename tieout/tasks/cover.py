@@ -124,6 +124,7 @@ def _failed(waiting: Waiting, error: Exception) -> Outcome:
 def _brief(job: Job, subject: Subject) -> notes.Brief:
     work, settings = job.work, job.work.settings
     price_trouble = "" if settings.offline else str(companies.refresh(work, subject) or "")
+    work.update_second_prices(subject.ticker)
     prior = next(iter(calls.before(work.store.state, subject.ticker, subject.cik, work.as_of, 1)), None)
     used = calls.facts_used(work.store.state, subject.cik, work.as_of, CALLS_REMEMBERED)
     triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life, used)

@@ -12,7 +12,8 @@ from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.metric import MONEY
 from tieout.warehouse.metrics.ties import Mismatch
 from tieout.warehouse.metrics.view import View
-from tieout.warehouse.sources import fmp
+from tieout.warehouse.sources import fmp, prices
+from tieout.warehouse.store import series
 from tieout.warehouse.store.rows import Opinion
 
 TOLERANCE = 0.002
@@ -24,6 +25,7 @@ def disagreements(view: View, opinions: list[Opinion]) -> tuple[dict[str, Value]
     figures: dict[str, Value] = {}
     found = []
     mismatches = [*_last_release(view), *_second_source(view.filed, opinions), *filter(None, _identities(view.filed))]
+    mismatches += _second_prices(view)
     for number, (subject, ours, theirs) in enumerate(mismatches, 1):
         names = [f"check.{number}.{part}" for part in ("ours", "theirs", "difference")]
         shown = (ours, theirs, (theirs - ours).named(f"Difference from {formats.in_a_sentence(ours.label)}"))
@@ -88,6 +90,24 @@ def _second_source(view: View, opinions: list[Opinion]) -> Iterator[Mismatch]:
     price = view.value("price")
     if price and price.period and (opinion_on_price := latest.get(("price", price.period.end))):
         yield from _compared(ticker, price, opinion_on_price)
+
+
+def _second_prices(view: View) -> Iterator[Mismatch]:
+    """Each other source's close against ours, on the last session that both have."""
+    own, has_file = view.books.prices, False
+    for rival in own.rivals:
+        if series.is_file(rival.source):
+            if has_file or series.is_file(own.source):
+                continue  # a later import has replaced it
+            has_file = True
+        latest = [each.close_on(view.day, view.as_of) for each in (own, rival)]
+        day = min((close.period.end for close in latest if close and close.period), default=view.day)
+        ours, theirs = (each.close_on(day, view.as_of) for each in (own, rival))
+        comparable = all(latest) and ours and theirs and (ours.period, ours.unit) == (theirs.period, theirs.unit)
+        if comparable and ours and theirs and not close_to(ours.value, theirs.value, TOLERANCE):
+            first, second = prices.name_of(own.source), prices.name_of(rival.source)
+            ours, theirs = ours.named(f"Close, from {first}"), theirs.named(f"Close, from {second}")
+            yield Mismatch(f"The close from {first} against {second}'s", ours, theirs)
 
 
 def _compared(ticker: str, ours: Value, opinion: Opinion) -> Iterator[Mismatch]:

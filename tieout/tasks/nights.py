@@ -6,7 +6,7 @@ from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput
 from tieout.tasks import run_records
-from tieout.warehouse.sources import sessions, yahoo
+from tieout.warehouse.sources import bars, sessions
 from tieout.warehouse.store.state import State
 
 CLOCK_SKEW = 60  # a worker's clock may run a little behind its server's
@@ -23,7 +23,7 @@ def due(at: time, as_of: str | None = None) -> date:
     So a run that starts late on Tuesday afternoon is still Monday's, and leaves Tuesday to its own.
     """
     cut = clock.as_of(as_of) if as_of else _last_firing(at)
-    closed = [day for day, close in sessions.closes().items() if close + yahoo.SETTLE_SECONDS <= cut]
+    closed = [day for day, close in sessions.closes().items() if close + bars.SETTLE_SECONDS <= cut]
     if not closed:
         raise BadInput(f"The exchange calendar starts in {sessions.FIRST_DAY.year}, after {as_of}.")
     return closed[-1]

@@ -15,8 +15,8 @@ from tieout.core.errors import NoData, SourceError
 from tieout.core.period import Period
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import Prices
-from tieout.warehouse.sources import sessions, yahoo
-from tieout.warehouse.store import coverage, tables
+from tieout.warehouse.sources import prices, sessions
+from tieout.warehouse.store import coverage, series
 
 COLUMNS = (
     *("number", "run", "ticker", "cik", "as_of", "written_at", "analyst", "setup", "stance", "confidence"),
@@ -66,18 +66,21 @@ class Scorecard:
     def _prices(self, tickers: list[str]) -> Iterator[Prices]:
         with ThreadPoolExecutor(IN_FLIGHT) as pool:
             list(pool.map(self._refresh, tickers))
-        return map(self.work.prices, tickers)
+        for held in map(self.work.prices, tickers):
+            # The end of a file is no sign that the name stopped trading.
+            if series.is_file(held.source) and not prices.reached_by_file(self.work.feed, held.ticker, self.work.as_of):
+                self.unreached[held.ticker] = "the imported file ends earlier"
+            yield held
 
     def _refresh(self, ticker: str) -> None:
         """A name that the vendor no longer knows has stopped trading. One that it failed to send has not."""
         work = self.work
         if work.settings.offline:
-            covered = work.feed.covered(tables.BARS.name, ticker)
-            if not covered.serves(work.as_of) and not covered.detail.get("none"):
+            if not prices.reached(work.feed, ticker, work.as_of) and not prices.unknown_to_vendors(work.feed, ticker):
                 self.unreached[ticker] = "the desk is offline"
             return
         try:
-            yahoo.update(work.feed, ticker, work.need)
+            work.update_prices(ticker)
         except NoData:
             return
         except SourceError as error:

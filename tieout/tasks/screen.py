@@ -61,7 +61,7 @@ def _names(work: Workspace, typed: Sequence[str]) -> dict[str, Subject | Unknown
         return {subject.ticker: subject for subject in subjects.require(work, typed)}
     # Prices are asked for by ticker, even where there are none, so their coverage lists every name.
     asked = work.store.state.query("SELECT subject FROM coverage WHERE dataset = ? ORDER BY 1", tables.BARS.name)
-    if not (fetched := [ticker for (ticker,) in asked if ticker != work.settings.benchmark]):
+    if not (fetched := sorted({subject.split()[0] for (subject,) in asked} - {work.settings.benchmark})):
         raise BadInput("The desk has fetched no tickers yet. Name some, or run `tieout fetch TICKER...` first.")
     return subjects.resolve(work, fetched)
 

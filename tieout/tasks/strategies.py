@@ -19,7 +19,7 @@ from tieout.tasks.scorecard import Scorecard
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sessions
-from tieout.warehouse.store import tables
+from tieout.warehouse.sources.prices import reached
 
 RULE = "rule"
 PERIOD_ENDS = {"month": "ME", "quarter": "QE"}
@@ -92,7 +92,7 @@ def of_rule(
         judged[subject.ticker] = [screen_rules.judge(opened.books.as_of(at), rules) for at in instants]
         prices.append(opened.books.prices)
         warnings += [*opened.warnings, *([f"{subject.ticker}: {opened.price_trouble}"] if opened.price_trouble else [])]
-        if not work.feed.covered(tables.BARS.name, subject.ticker).serves(work.as_of):
+        if not reached(work.feed, subject.ticker, work.as_of):
             unreached.append(subject.ticker)
     market = Market(days, work.as_of, work.benchmark(), prices)
     picks, everything = np.zeros((2, len(instants), len(market.column)), dtype=bool)

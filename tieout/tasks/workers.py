@@ -19,7 +19,7 @@ from tieout.warehouse.metrics import macro
 from tieout.warehouse.store import files, tables
 
 T = TypeVar("T")
-SHARED_SETTINGS = ("benchmark", "horizon", "tickers", "valuation")  # and so no key
+SHARED_SETTINGS = ("prices", "benchmark", "horizon", "tickers", "valuation")  # and so no key
 
 
 class Workers:

@@ -12,15 +12,16 @@ from tieout.core.settings import Settings
 from tieout.warehouse.metrics.books import Books
 from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import Prices
-from tieout.warehouse.sources import fred, yahoo
+from tieout.warehouse.sources import fred, prices
 from tieout.warehouse.sources.feed import Feed, Need
-from tieout.warehouse.store import coverage, rows, views
+from tieout.warehouse.store import coverage, rows, series, views
 from tieout.warehouse.store.rows import Observation
 from tieout.warehouse.store.store import Store
 
 
 class Workspace:
     def __init__(self, settings: Settings, as_of: Instant, *, always_ask: bool = False) -> None:
+        prices.chosen(settings)  # a misspelt vendor stops the command, and not each name
         self.settings, self.as_of = settings, as_of
         self.need = Need(as_of, always_ask)
         self.is_live = coverage.is_present(as_of)
@@ -49,14 +50,29 @@ class Workspace:
         return earlier
 
     def prices(self, ticker: str) -> Prices:
-        quote = rows.quote(self.store, ticker)
-        return Prices(ticker, rows.bars(self.store, ticker), rows.actions(self.store, ticker), quote)
+        held = series.ranked(rows.bars(self.store, ticker), self.settings.price_order, self.as_of)
+        if not held:
+            return Prices(ticker, [], [])
+        quotes = [rows.quote(self.store, ticker, bars[0].source) for bars in held]
+        found = Prices(ticker, held[0], series.events(held[0], rows.actions(self.store, ticker)), quotes[0])
+        found.rivals = [Prices(ticker, bars, [], quote) for bars, quote in zip(held[1:], quotes[1:], strict=True)]
+        return found
+
+    def update_prices(self, ticker: str) -> Instant:
+        return prices.update(self.feed, ticker, self.need, self._did_without)
+
+    def update_second_prices(self, ticker: str) -> None:
+        if not self.settings.offline:
+            prices.update_second(self.feed, ticker, self.need, self._did_without)
+
+    def _did_without(self, what: str, error: SourceError) -> None:
+        self.troubles.setdefault(what, SourceError(str(error)))  # not a refusal, whose line would leave out `what`
 
     def benchmark(self) -> Prices:
         ticker = self.settings.benchmark
         with self._loading:
             if self._benchmark is None:
-                self.attempt(f"The benchmark, {ticker}", lambda: yahoo.update(self.feed, ticker, self.need))
+                self.attempt(f"The benchmark, {ticker}", lambda: self.update_prices(ticker))
                 self._benchmark = self.prices(ticker)
             return self._benchmark
 

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,9 @@ from tieout.core import clock
 from tieout.core.errors import BadInput, NoData, Refused
 from tieout.core.settings import Settings, keys
 from tieout.tasks.doctor.finding import Finding, attempt
-from tieout.warehouse.sources import fmp, fred, sec, sec_tickers, yahoo
+from tieout.warehouse.sources import fmp, fred, price_updates, prices, sec, sec_tickers
 from tieout.warehouse.sources.feed import Feed, Need
+from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.store import Store
 
@@ -27,7 +29,11 @@ class Trial(NamedTuple):
 
 
 def check(settings: Settings) -> list[Finding]:
-    trials = [Trial("SEC", _sec, settings), Trial("prices", _prices, settings, f"{settings.benchmark} was fetched")]
+    trials = [Trial("SEC", _sec, settings)]
+    # Each vendor alone, because a sweep would pass over one that fails.
+    for place, vendor in enumerate(prices.in_order(settings)):
+        check = f"prices from {vendor.service.name}" if place else "prices"
+        trials.append(Trial(check, partial(_prices, vendor), settings, f"{settings.benchmark} was fetched"))
     if not settings.fred_api_key:
         trials.append(Trial("FRED", _fred, settings, "reachable without a key"))
     absent = []
@@ -66,9 +72,9 @@ def _sec(feed: Feed) -> None:
         feed.client.get(sec.request(feed.settings, f"https://data.sec.gov/submissions/CIK{cik:010d}.json"), len)
 
 
-def _prices(feed: Feed) -> None:
+def _prices(vendor: Source, feed: Feed) -> None:
     try:
-        yahoo.update(feed, feed.settings.benchmark, Need(clock.now()))
+        price_updates.update(feed, vendor, feed.settings.benchmark, Need(clock.now()))
     except NoData:
         raise BadInput(f"The benchmark, {feed.settings.benchmark}, has no prices. Correct TIEOUT_BENCHMARK.") from None
 

@@ -16,7 +16,7 @@ from tieout.core.receipt import Quoted, Reported
 from tieout.core.records import Record
 from tieout.tasks.verify import formulas, layout, printed, quoted, reading
 from tieout.tasks.verify.formulas import Receipts, exactly
-from tieout.tasks.verify.originals import SOURCES, Original, Source
+from tieout.tasks.verify.originals import SOURCES, Original, Source, price_reader
 from tieout.tasks.verify.printed import Finding
 from tieout.tasks.verify.reading import Report
 from tieout.warehouse.documents import form4
@@ -107,9 +107,9 @@ class _Check:
             (name, subject), figures = self._reported.popitem()
             wanted = [figure.receipt for figure in figures if isinstance(figure.receipt, Reported)]
             try:
-                if name not in READERS or not SUBJECT.fullmatch(subject):
+                if not (reader := READERS.get(name) or price_reader(name)) or not SUBJECT.fullmatch(subject):
                     raise ValueError(name)
-                source = READERS[name](self.store, subject, self._load, wanted)
+                source = reader(self.store, subject, self._load, wanted)
             except (TieoutError, ValueError) as error:
                 unknown = f"The desk has no source {name[:20]!r} with a subject {subject[:20]!r}."
                 for figure, places in figures.items():

@@ -19,13 +19,14 @@ from tieout.core.clock import Instant
 from tieout.core.figure import Figure
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
+from tieout.tasks import price_import
 from tieout.tasks.verify import estimated, released, tables
 from tieout.warehouse.documents import stored
 from tieout.warehouse.metrics import evidence
 from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import WINDOW_FIELD, Prices
-from tieout.warehouse.sources import fmp, fred, sec_facts, sec_filings, yahoo
-from tieout.warehouse.store import rows
+from tieout.warehouse.sources import fmp, fred, prices, sec_facts, sec_filings
+from tieout.warehouse.store import rows, series
 from tieout.warehouse.store.rows import Action, Bar, Fact, Filing, Observation, Quote
 from tieout.warehouse.store.store import Store
 from tieout.warehouse.store.tables import ACTIONS, BARS, DETAILS, FACTS, FILINGS, MACRO, OPINIONS, Columns
@@ -113,15 +114,20 @@ class Announced(Filed):
 class Traded:
     def __init__(self, store: Store, subject: str, load: Load, wanted: Sequence[Reported]) -> None:
         self._store, self._ticker, self._load = store, subject, load
-        self._charts: dict[str, tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]] = {}
+        self._source = wanted[0].source
+        self._charts: dict[tuple[str, str], tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]] = {}
 
     @cached_property
     def _bars(self) -> list[Bar]:
-        return rows.bars(self._store, self._ticker)
+        return [bar for bar in rows.bars(self._store, self._ticker) if bar.source == self._source]
 
     @cached_property
     def _actions(self) -> list[Action]:
-        return rows.actions(self._store, self._ticker)
+        return [action for action in rows.actions(self._store, self._ticker) if action.source == self._source]
+
+    @cached_property
+    def _with_spin_offs(self) -> list[Action]:
+        return series.events(self._bars, rows.actions(self._store, self._ticker))
 
     def find(self, figure: Figure, receipt: Reported, as_of: Instant) -> Iterator[Original]:
         if not (period := figure.period):
@@ -133,9 +139,12 @@ class Traded:
         bodies = [*(bar.body for bar in sound_bars), *(action.body for action in sound_actions)]
         if not bodies:
             return
-        quote = self._chart(bodies[0])[2]
+        quote = self._chart(self._source, bodies[0])[2]
         if receipt.field == WINDOW_FIELD and period.start:
             yield from self._windows(period, sound_bars, sound_actions, quote, (receipt.known_at, as_of))
+            lent = [self._action(row) for row in self._with_spin_offs if first <= row.day <= last]
+            if found := Prices(self._ticker, sound_bars, list(filter(None, lent)), quote).window(period, as_of):
+                yield Original(*found)
         elif receipt.field == "open":
             opens = (Prices(self._ticker, [bar], [], quote).open_on(last, bar.known_at) for bar in sound_bars)
             yield from map(Original, filter(None, opens))
@@ -143,42 +152,45 @@ class Traded:
             closes = (Prices(self._ticker, [bar], [], quote).close_on(last, bar.known_at) for bar in sound_bars)
             yield from map(Original, filter(None, closes))
         else:
-            prices = Prices(self._ticker, [], [], quote)
-            yield from (Original(prices.action_figure(row)) for row in sound_actions if row.kind == receipt.field)
+            blank = Prices(self._ticker, [], [], quote)
+            yield from (Original(blank.action_figure(row)) for row in sound_actions if row.kind == receipt.field)
 
     def _windows(
         self, period: Period, bars: list[Bar], actions: list[Action], quote: Quote, instants: Sequence[Instant]
     ) -> Iterator[Original]:
-        """Yahoo may list a dividend only in a later reply, so a report from before that reply lacks it."""
+        """A vendor may list a dividend only in a later reply, so a report from before that reply lacks it."""
         charts = {bar.body for bar in bars}
         indexed = {(action.day, action.kind) for action in actions}
-        unindexed = [a for name in charts for key, a in self._chart(name)[1].items() if key not in indexed and a.value]
+        listed = (item for name in charts for item in self._chart(self._source, name)[1].items())
+        unindexed = [action for key, action in listed if key not in indexed and action.value]
         for events in (actions, [action for action in actions if action.body in charts]):
             for instant in instants:
                 if found := Prices(self._ticker, bars, [*events, *unindexed], quote).window(period, instant):
                     yield Original(*found)
 
     def _bar(self, row: Bar) -> Bar | None:
-        bar = self._chart(row.body)[0].get(row.day)
+        bar = self._chart(row.source, row.body)[0].get(row.day)
         return bar and replace(bar, known_at=max(bar.known_at, row.known_at))
 
     def _action(self, row: Action) -> Action | None:
-        action = self._chart(row.body)[1].get((row.day, row.kind))
+        action = self._chart(row.source, row.body)[1].get((row.day, row.kind))
         return action and action._replace(known_at=max(action.known_at, row.known_at))
 
-    def _chart(self, name: str) -> tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]:
-        if name not in self._charts:
-            parsed = yahoo.parse(self._load(name), self._ticker, clock.now())
+    def _chart(self, origin: str, name: str) -> tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]:
+        if (origin, name) not in self._charts:
+            if (vendor := prices.vendor(origin)) and vendor.prices:
+                parsed = vendor.prices.parse(self._load(name), self._ticker, clock.now())
+            else:
+                parsed = price_import.read_again(self._store, self._ticker, origin, self._load(name))
+            currency = next(iter(parsed[BARS.name]["currency"]), None)
             bars = _cells(parsed[BARS.name], "day", "open", "close", "known_at", "source")
             actions = _cells(parsed[ACTIONS.name], "day", "kind", "value", "known_at", "source")
-            self._charts[name] = (
+            self._charts[origin, name] = (
                 {day: Bar(day, opened, close, at, source, name) for day, opened, close, at, source in bars},
                 {(day, kind): Action(day, kind, value, at, source, name) for day, kind, value, at, source in actions},
-                Quote(
-                    next(iter(parsed[BARS.name]["currency"]), None) or rows.quote(self._store, self._ticker).currency
-                ),
+                Quote(currency or rows.quote(self._store, self._ticker, origin).currency),
             )
-        return self._charts[name]
+        return self._charts[origin, name]
 
 
 class Published:
@@ -233,12 +245,15 @@ class Tabulated:
 SOURCES: dict[str, Callable[[Store, str, Load, Sequence[Reported]], Source]] = {
     evidence.SOURCE: Filed,
     evidence.RELEASE: Announced,
-    yahoo.SOURCE: Traded,
     fred.SOURCE: Published,
     fmp.SOURCE: Opined,
     estimated.SOURCE: estimated.Estimated,
     **dict.fromkeys(tables.SOURCES, Tabulated),
 }
+
+
+def price_reader(source: str) -> type[Traded] | None:
+    return Traded if series.is_file(source) or prices.vendor(source) else None
 
 
 def _cells(columns: Columns, *names: str) -> Iterator[tuple[Any, ...]]:

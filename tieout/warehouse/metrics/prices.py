@@ -11,7 +11,8 @@ from tieout.core.figure import Figure, Gap, Value, derive
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
 from tieout.warehouse.metrics.maths import FUNCTIONS, Window
-from tieout.warehouse.sources import yahoo
+from tieout.warehouse.sources.prices import page_url
+from tieout.warehouse.store import series
 from tieout.warehouse.store.rows import Action, Bar, Quote
 
 STALE_DAYS = 6  # longer than any market closure since 2001
@@ -23,6 +24,9 @@ class Prices:
     def __init__(self, ticker: str, bars: list[Bar], actions: list[Action], quote: Quote | None = None) -> None:
         self.ticker = ticker
         self.currency, self.instrument = quote or Quote()
+        self.source = bars[0].source if bars else ""
+        self.rivals: list[Prices] = []  # other sources' closes, for the cross-check
+        self._as_traded = not self.source.startswith(series.RETURNS_ONLY)
         first: dict[date, Bar] = {}
         self._corrections = [bar for bar in bars if first.setdefault(bar.day, bar) is not bar]
         self._bars = [first[day] for day in sorted(first)]
@@ -37,10 +41,15 @@ class Prices:
         return bisect_right(self._bars, as_of, key=lambda bar: bar.known_at)
 
     def first_day(self, as_of: Instant) -> date | None:
-        return self._days[0] if self._bars and self._bars[0].known_at <= as_of else None
+        return self._days[0] if self._bars and self._as_traded and self._bars[0].known_at <= as_of else None
 
     def last_close(self, as_of: Instant) -> Value:
         """The latest close, on the share basis in force at the as-of instant."""
+        if not self._as_traded:
+            return Gap(f"the prices imported for {self.ticker} are adjusted for dividends, so they give only returns")
+        return self._latest(as_of)
+
+    def _latest(self, as_of: Instant) -> Value:
         count = self.count(as_of)
         if not count:
             return Gap(f"the desk has no prices for {self.ticker} by {formats.day(clock.day_of(as_of))}")
@@ -61,7 +70,7 @@ class Prices:
     def close_on(self, day: date, as_of: Instant) -> Figure | None:
         """As traded, at the last session on or shortly before a day."""
         count = min(bisect_right(self._days, day), self.count(as_of))
-        if not count or (day - self._days[count - 1]).days > STALE_DAYS:
+        if not count or not self._as_traded or (day - self._days[count - 1]).days > STALE_DAYS:
             return None
         return self._close_figure(self._known(count - 1, count, as_of)[0])
 
@@ -76,7 +85,7 @@ class Prices:
 
     def last_sessions(self, sessions: int, as_of: Instant, skip: int = 0) -> Period | Gap:
         """From the close that many sessions back to the latest close, or to `skip` sessions before it."""
-        if isinstance(latest := self.last_close(as_of), Gap):
+        if isinstance(latest := self._latest(as_of), Gap):
             return latest
         last = self.count(as_of) - 1
         if last < sessions:
@@ -89,6 +98,8 @@ class Prices:
         """The run of prices between two closes, and one receipt for all of it."""
         if isinstance(period, Gap):
             return period
+        if self.source.startswith(series.CLOSES_ONLY):
+            return Gap(f"the prices of {self.ticker} were imported without its dividends, which a return needs")
         assert period.start
         first, stop = bisect_left(self._days, period.start), bisect_right(self._days, period.end)
         if stop > self.count(as_of) or stop <= first or Period(self._days[first], self._days[stop - 1]) != period:
@@ -147,5 +158,5 @@ class Prices:
         return Figure(bar.close, unit, Period(None, bar.day), self._receipt("close", bar), "Close")
 
     def _receipt(self, field: str, row: Bar | Action, digest: str = "") -> Reported:
-        url = yahoo.page_url(self.ticker)
+        url = page_url(row.source, self.ticker)
         return Reported(row.source, self.ticker, field, url, row.known_at, digest=digest, body=row.body)

@@ -8,6 +8,8 @@ from tieout.warehouse.sources.source import Source
 BUILT_IN = (
     "sec",
     "yahoo",
+    "tiingo",
+    "massive",
     "fred",
     "fmp",
     "finnhub",

@@ -1,29 +1,24 @@
 """Yahoo's daily chart. Its prices are adjusted for every split up to today, which the parser undoes."""
 
-import math
 import re
 from collections import defaultdict
-from datetime import date, timedelta
-from typing import Annotated, Any
+from datetime import date
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from tieout.core import clock
 from tieout.core.clock import DAY, Instant
-from tieout.core.errors import CorruptReply, NoData, SourceError
+from tieout.core.errors import CorruptReply, NoData
 from tieout.warehouse.sources import sessions
-from tieout.warehouse.sources.feed import Feed, Need, Parsed
+from tieout.warehouse.sources.bars import SETTLE_SECONDS, action
+from tieout.warehouse.sources.feed import Feed, Parsed
 from tieout.warehouse.sources.service import Request, Service, decode
-from tieout.warehouse.sources.source import Source
-from tieout.warehouse.store import rows
+from tieout.warehouse.sources.source import PriceVendor, Source
 from tieout.warehouse.store.tables import ACTIONS, BARS
 
 SOURCE = "yahoo"
 NO_PRICES = "Yahoo has no prices for this ticker."
-SETTLE_SECONDS = 10 * 60  # the closing auction's price reaches the chart a little after the bell
-SPLICE_TOLERANCE = 0.2
-SECOND_LOOK = timedelta(30)
-LATE_BAR_SECONDS = 5 * DAY  # a session's bar can be null or absent at first, so it is asked for this long
 
 Timestamp = Annotated[int, Meta(gt=-(2**32), lt=2**33)]
 Positive = Annotated[float, Meta(gt=1e-9, lt=1e9)]
@@ -92,43 +87,7 @@ def page_url(ticker: str) -> str:
     return f"https://finance.yahoo.com/quote/{ticker}/history"
 
 
-def update(feed: Feed, ticker: str, need: Need) -> Instant:
-    """Fetch from the last stored bar on. Returns how far this reply shows the services to reach."""
-    covered = feed.covered(BARS.name, ticker)
-    closed_since = need.as_of > covered.through and clock.now() >= covered.detail.get("next_bar", math.inf)
-    if need.met_by(covered) and not closed_since:
-        if covered.detail.get("none"):
-            raise NoData(covered.detail["none"])
-        return 0
-    last, fetched_at = covered.detail.get("last"), clock.now()
-    since = date.fromisoformat(last["day"]) if last else sessions.FIRST_DAY
-    try:
-        body, parsed, closes = _ask(feed, ticker, since, fetched_at)
-    except NoData as error:
-        if not last:
-            feed.cover(BARS.name, ticker, 0, none=str(error))
-        raise
-    if last and not _agrees(closes.get(since), last["close"]):
-        body, parsed, closes = _ask(feed, ticker, since - SECOND_LOOK, fetched_at)
-        _check_same_series(feed, ticker, closes)
-    feed.ingest(ticker, body, parsed)
-    evidence = clock.end_of(max(closes))
-    _cover(feed, ticker, closes, need._replace(evidence=evidence).reach, fetched_at)
-    return evidence
-
-
-def _cover(feed: Feed, ticker: str, closes: dict[date, float], reach: Instant, fetched_at: Instant) -> None:
-    """Coverage stops short of a recent session that has no bar, and the next request starts before it."""
-    settled_by = fetched_at - SETTLE_SECONDS
-    recent = {day: at for day, at in sessions.closes().items() if at > settled_by - LATE_BAR_SECONDS}
-    late = [day for day, at in recent.items() if at <= settled_by and day not in closes and day > min(closes)]
-    resume = max(day for day in closes if not late or day < late[0])
-    next_bar = min(at for at in recent.values() if at > settled_by) + SETTLE_SECONDS
-    through = min(reach, recent[late[0]] - 1) if late else reach
-    feed.cover(BARS.name, ticker, through, last={"day": str(resume), "close": closes[resume]}, next_bar=next_bar)
-
-
-def _ask(feed: Feed, ticker: str, since: date, fetched_at: Instant) -> tuple[bytes, Parsed, dict[date, float]]:
+def ask(feed: Feed, ticker: str, since: date, fetched_at: Instant) -> list[tuple[bytes, Parsed]]:
     # The request runs through today, whatever the as-of date, or later splits could not be undone.
     query: dict[str, str | int] = {
         "period1": clock.at(since, 0),
@@ -137,26 +96,7 @@ def _ask(feed: Feed, ticker: str, since: date, fetched_at: Instant) -> tuple[byt
         "events": "div,splits",
     }
     request = Request(YAHOO, f"https://query2.finance.yahoo.com/v8/finance/chart/{ticker}", query)
-    body, parsed = feed.client.get(request, lambda body: feed.compute(parse, body, ticker, fetched_at))
-    bars = zip(*(parsed[BARS.name][column] for column in ("day", "close", "known_at")), strict=True)
-    if not (closes := {day: close for day, close, known_at in bars if known_at and 0 < close < math.inf}):
-        raise NoData(NO_PRICES)
-    return body, parsed, closes
-
-
-def _agrees(close: float | None, stored: float) -> bool:
-    return close is not None and abs(close / stored - 1) <= SPLICE_TOLERANCE
-
-
-def _check_same_series(feed: Feed, ticker: str, closes: dict[date, float]) -> None:
-    """One bar that differs is a correction. If most do, these are not the prices that the desk holds."""
-    stored = {bar.day: bar.close for bar in rows.bars(feed.store, ticker) if bar.day in closes}
-    if 2 * sum(_agrees(closes[day], close) for day, close in stored.items()) <= len(stored):
-        raise SourceError(
-            f"Yahoo's prices for {ticker} do not continue the stored ones, so they were not stored: it has left out "
-            f"a split, or given the symbol to another security. If this lasts, delete {ticker}.parquet from the "
-            "desk's warehouse/bars and warehouse/actions to start afresh."
-        )
+    return [feed.client.get(request, lambda body: feed.compute(parse, body, ticker, fetched_at))]
 
 
 def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
@@ -199,11 +139,11 @@ def parse(body: bytes, ticker: str, fetched_at: Instant) -> Parsed:
             about.instrument_type,
             known_at,
         )
-    actions = [_action(day, "split", ratio) for day, ratio in splits.items()]
+    actions = [action(SOURCE, day, "split", ratio) for day, ratio in splits.items()]
     paid = defaultdict(set)  # a special dividend may share the regular one's day, and Yahoo may list one twice
     for dividend in events.dividends.values():
         paid[clock.day_of(dividend.date)].add(dividend.amount)
-    actions += [_action(day, "dividend", _as_paid(sum(paid[day]), undo(day))) for day in paid if day <= today]
+    actions += [action(SOURCE, day, "dividend", _as_paid(sum(paid[day]), undo(day))) for day in paid if day <= today]
     return {BARS.name: BARS.gather(list(bars.values())), ACTIONS.name: ACTIONS.gather(actions)}
 
 
@@ -216,11 +156,6 @@ def _as_paid(listed: float, factor: float) -> float:
     return round(undone, 4)
 
 
-def _action(day: date, kind: str, value: float) -> tuple[Any, ...]:
-    # In force before anything is filed or traded on its ex-date.
-    return (SOURCE, day, kind, value, clock.at(day, 4))
-
-
 def _tick(adjusted: float | None, factor: float) -> float | None:
     """Single precision is good to seven digits, so rounding to the tick recovers the traded price."""
     if adjusted is None:
@@ -229,4 +164,4 @@ def _tick(adjusted: float | None, factor: float) -> float | None:
     return round(price, 2 if price >= 1 else 4)
 
 
-DECLARED = Source(SOURCE, YAHOO, "daily prices")
+DECLARED = Source(SOURCE, YAHOO, "daily prices", prices=PriceVendor(ask, parse, page_url))

@@ -153,8 +153,9 @@ def bars(store: Store, ticker: str) -> list[Bar]:
     return list(starmap(Bar, store.select(tables.BARS, ticker, columns)))
 
 
-def quote(store: Store, ticker: str) -> Quote:
-    found = store.select(tables.BARS, ticker, "coalesce(currency, 'USD'), coalesce(instrument, '')", "LIMIT 1")
+def quote(store: Store, ticker: str, source: str) -> Quote:
+    columns = "coalesce(currency, 'USD'), coalesce(instrument, '')"
+    found = store.select(tables.BARS, ticker, columns, f"WHERE source = {literal(source)} LIMIT 1")
     return Quote(*found[0]) if found else Quote()
 
 

@@ -75,6 +75,8 @@ BARS = Table(
     {"high": "DOUBLE", "low": "DOUBLE", "volume": "DOUBLE", "currency": "VARCHAR", "instrument": "VARCHAR"},
 )
 ACTIONS = Table("actions", "ticker", {"source": "VARCHAR", "day": "DATE", "kind": "VARCHAR"}, {"value": "DOUBLE"}, {})
+# How each imported price file was read, so that `verify` can read it again.
+PRICE_FILES = Table("price_files", "ticker", {"source": "VARCHAR"}, {}, {"name": "VARCHAR", "options": "VARCHAR"})
 # Whole vintages, so that what a past day shows never depends on which other days were fetched.
 MACRO = Table("macro", "series", {"vintage": "DATE", "day": "DATE"}, {"value": "DOUBLE"}, {"dated": "BOOLEAN"})
 # Another vendor's statements. They carry no date, so they are known from when they were fetched.
@@ -142,6 +144,7 @@ TABLES = (
     RELEASES,
     BARS,
     ACTIONS,
+    PRICE_FILES,
     MACRO,
     OPINIONS,
     CALENDARS,
