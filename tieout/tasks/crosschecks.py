@@ -96,6 +96,8 @@ def _second_prices(view: View) -> Iterator[Mismatch]:
     """Each other source's close against ours, on the last session that both have."""
     own, has_file = view.books.prices, False
     for rival in own.rivals:
+        if not (own.as_traded and rival.as_traded):
+            continue
         if series.is_file(rival.source):
             if has_file or series.is_file(own.source):
                 continue  # a later import has replaced it

@@ -16,7 +16,8 @@ from tieout.warehouse.store import series
 
 ADJUSTMENTS = ("none", "splits", "all")
 SPLIT_SIZED = 1.45  # a move in one day that looks more like a split
-STRETCH = 40  # sessions, in which a third of closes between cents shows an adjustment
+STRETCH = 120  # sessions
+BETWEEN_CENTS = 0.38  # of a stretch's closes. A 2-for-1 split leaves half so, and Nasdaq's own old closes a quarter
 WHOLE_CENTS_FROM = 5  # dollars. Cheaper shares do close between cents
 SMALLEST_YIELD = 5e-5  # of one dividend. A smaller step in the adjusted close is rounding
 LARGEST_YIELD = 0.25
@@ -48,6 +49,8 @@ class Restored(NamedTuple):
 def restore(file: Download, options: Options) -> Restored:
     _check_daily(file, options.daily)
     lines, remarks = _in_session(file)
+    if not any(line.open for line in lines):
+        remarks.append("The file has no opens, so the audit cannot score a call on these prices.")
     if not (adjusted := options.adjusted or file.adjusted):
         raise Untold(
             "adjusted",
@@ -132,9 +135,9 @@ def _splits(file: Download, options: Options) -> dict[date, float]:
 def _check_whole_cents(file: Download, closes: dict[date, float]) -> None:
     days = [day for day, close in closes.items() if close >= WHOLE_CENTS_FROM]
     for stop in range(len(days), 0, -STRETCH):
-        stretch = days[max(stop - STRETCH, 0) : stop]
+        stretch = days[max(stop - STRETCH, 0) : max(stop, STRETCH)]
         between = [day for day in stretch if round(closes[day], 2) != closes[day]]
-        if len(between) > max(len(stretch) / 3, 3):
+        if len(between) > max(len(stretch) * BETWEEN_CENTS, 3):
             raise BadInput(
                 f"{file.name}'s closes up to about {between[-1]} are not whole cents, so they are still adjusted "
                 "for something. Add the later split to --splits, or give --adjusted all if it is dividends."

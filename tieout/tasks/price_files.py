@@ -61,17 +61,16 @@ def read(path: Path, order: str | None) -> Download:
         raise BadInput(f"{sheet.name} has no header with a Close or Price column, such as Date,Open,Close.")
     at, headings = sheets.columns(sheet.header, NAMES), set(map(heading, sheet.header.cells))
     # yfinance puts the tickers and the word Date on rows of their own.
-    labels = {heading(row.at(0)): row for row in sheet.rows[:20] if row is not sheet.header}
-    named = labels["ticker"].cells[1:] if "ticker" in labels else ()
-    if heading(sheet.header.at(0)) == "price" and "day" not in at and at["close"]:
-        at["day"] = 0
+    if "day" not in at and "price" in headings and heading(sheet.header.at(at["close"])) != "price":
+        at["day"] = sheets.columns(sheet.header, {"day": ("price",)})["day"]
     if "day" not in at:
-        raise sheet.fault(sheet.header, "there is no Date column.")
-    if heading(sheet.header.at(at["close"])) == "price" and at["close"] == 0 and named:
-        raise sheet.fault(sheet.header, "there is no Close column.")
-    body = [row for row in sheet.body if heading(row.at(0)) != "ticker" and row.cells != sheet.header.cells]
+        raise sheet.fault(sheet.header, "there is no Date column, or no Close column beside it.")
+    labels = [row for row in sheet.rows if heading(row.at(at["day"])) == "ticker"]
+    closes = [column for column, cell in enumerate(sheet.header.cells) if cell == sheet.header.at(at["close"])]
+    body = [row for row in sheet.body if row not in labels and row.cells != sheet.header.cells]
     body = [row for row in body if not is_blank(row.at(at["close"]))]
-    symbols = {cell.upper() for cell in (*named, *(row.at(at.get("ticker")) for row in body)) if cell}
+    named = [row.at(column) for row in labels for column in closes] + [row.at(at.get("ticker")) for row in body]
+    symbols = {cell.upper() for cell in named if cell}
     if len(symbols) > 1:
         raise BadInput(f"{sheet.name} holds several tickers ({', '.join(sorted(symbols)[:5])}). Save a file for each.")
     lines, last_digit = _lines(sheet, body, at, order)

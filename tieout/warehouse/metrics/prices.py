@@ -26,7 +26,7 @@ class Prices:
         self.currency, self.instrument = quote or Quote()
         self.source = bars[0].source if bars else ""
         self.rivals: list[Prices] = []  # other sources' closes, for the cross-check
-        self._as_traded = not self.source.startswith(series.RETURNS_ONLY)
+        self.as_traded = not self.source.startswith(series.RETURNS_ONLY)
         first: dict[date, Bar] = {}
         self._corrections = [bar for bar in bars if first.setdefault(bar.day, bar) is not bar]
         self._bars = [first[day] for day in sorted(first)]
@@ -41,11 +41,11 @@ class Prices:
         return bisect_right(self._bars, as_of, key=lambda bar: bar.known_at)
 
     def first_day(self, as_of: Instant) -> date | None:
-        return self._days[0] if self._bars and self._as_traded and self._bars[0].known_at <= as_of else None
+        return self._days[0] if self._bars and self.as_traded and self._bars[0].known_at <= as_of else None
 
     def last_close(self, as_of: Instant) -> Value:
         """The latest close, on the share basis in force at the as-of instant."""
-        if not self._as_traded:
+        if not self.as_traded:
             return Gap(f"the prices imported for {self.ticker} are adjusted for dividends, so they give only returns")
         return self._latest(as_of)
 
@@ -70,7 +70,7 @@ class Prices:
     def close_on(self, day: date, as_of: Instant) -> Figure | None:
         """As traded, at the last session on or shortly before a day."""
         count = min(bisect_right(self._days, day), self.count(as_of))
-        if not count or not self._as_traded or (day - self._days[count - 1]).days > STALE_DAYS:
+        if not count or (day - self._days[count - 1]).days > STALE_DAYS:
             return None
         return self._close_figure(self._known(count - 1, count, as_of)[0])
 
@@ -81,7 +81,8 @@ class Prices:
         at = bisect_left(self._days, day)
         if at >= self.count(as_of) or (bar := self._known(at, at + 1, as_of)[0]).day != day or not bar.open:
             return None
-        return Figure(bar.open, self.currency + units.PER_SHARE, Period(None, day), self._receipt("open", bar), "Open")
+        unit, label = self.currency + units.PER_SHARE, "Open" if self.as_traded else "Adjusted open"
+        return Figure(bar.open, unit, Period(None, day), self._receipt("open", bar), label)
 
     def last_sessions(self, sessions: int, as_of: Instant, skip: int = 0) -> Period | Gap:
         """From the close that many sessions back to the latest close, or to `skip` sessions before it."""
@@ -154,8 +155,8 @@ class Prices:
         return figure, Window.of(days, closes, splits, dividends)
 
     def _close_figure(self, bar: Bar) -> Figure:
-        unit = self.currency + units.PER_SHARE
-        return Figure(bar.close, unit, Period(None, bar.day), self._receipt("close", bar), "Close")
+        unit, label = self.currency + units.PER_SHARE, "Close" if self.as_traded else "Adjusted close"
+        return Figure(bar.close, unit, Period(None, bar.day), self._receipt("close", bar), label)
 
     def _receipt(self, field: str, row: Bar | Action, digest: str = "") -> Reported:
         url = page_url(row.source, self.ticker)
