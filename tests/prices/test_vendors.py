@@ -6,7 +6,7 @@ import pytest
 import zstandard
 
 from tests.prices.vendors import KEY, verified_note
-from tests.sources.tampering import GARBAGE, asked, edit_json, intercept
+from tests.sources.tampering import GARBAGE, asked, edit_json, figure, intercept
 from tieout.core import clock
 from tieout.core.errors import BadInput, NoData, Refused, SourceError
 from tieout.demo.market import LAST_DAY
@@ -190,6 +190,11 @@ def test_a_spin_off_counts_once_however_the_serving_vendor_shows_it(server, open
     assert [split.day for split in work.prices("PICKLE").splits] == [SPIN_OFF]
     if shown_as == "dividend":
         verified_note(work, "PICKLE")
+
+
+def test_a_spin_off_listed_as_cash_is_no_dividend_yield(server, open_desk):
+    spin_off(server, "dividend")
+    assert "spin-off" in figure(open_desk(prices="tiingo"), "PICKLE", "dividend_yield")["reason"]
 
 
 def test_a_split_that_the_serving_vendors_prices_do_not_show_is_not_borrowed(server, open_desk):

@@ -107,6 +107,7 @@ def _options(typed: Mapping[str, str | None]) -> Options:
         raise BadInput("--bars must be daily. Longer bars cannot be used, so download daily ones.")
     listed, paid = typed.get("splits"), typed.get("dividends")
     splits = dict(_dated("--splits", listed, "2020-08-31=4,2023-05-01=1:10")) if listed else None
+    dividends: dict[date, float] | None
     if paid and "=" not in paid and paid.strip().lower() != "none":
         dividends = price_files.dividends(Path(paid).expanduser(), order)
     else:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from statistics import median
 from typing import TYPE_CHECKING
 
-from tieout.core import clock
+from tieout.core import clock, formats
 from tieout.core.figure import Gap, Value
 from tieout.core.period import Period
 from tieout.warehouse.store.rows import Action
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MOST_DRIFT = 30  # days by which an ex-date may miss its anniversary
 SPECIAL = 2  # times the usual amount
+SPIN_OFF_SIZED = 0.15  # of the share's price. Some vendors list a spin-off as that much cash
 MOST_DIVIDENDS = 24  # a formula letters its inputs
 
 
@@ -36,5 +37,8 @@ def a_year_of_dividends(view: "View") -> Value:
         return Gap("no dividend is on record in the last twelve months")
     if len(paid) > MOST_DIVIDENDS:
         return Gap("it pays too often to list each dividend")
+    largest = max(paid, key=sizes.__getitem__)
+    if (close := prices.close_on(largest.day, view.as_of)) and largest.value > SPIN_OFF_SIZED * close.value:
+        return Gap(f"the payout of {formats.day(largest.day)} is so large that it may have been a spin-off")
     amounts = [basis.rebased(prices.action_figure(a), clock.end_of(a.day), view.as_of).named("Dividend") for a in paid]
     return sum(amounts[1:], amounts[0])
