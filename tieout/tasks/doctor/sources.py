@@ -14,7 +14,7 @@ from tieout.core import clock
 from tieout.core.errors import BadInput, NoData, Refused
 from tieout.core.settings import Settings
 from tieout.tasks.doctor.finding import Finding, attempt
-from tieout.warehouse.sources import fred, headlines, registry, sec, sec_tickers, yahoo
+from tieout.warehouse.sources import fred, headlines, price_updates, prices, registry, sec, sec_tickers
 from tieout.warehouse.sources.feed import Feed, Need
 from tieout.warehouse.sources.source import Source
 from tieout.warehouse.store import rows
@@ -29,7 +29,11 @@ class Trial(NamedTuple):
 
 
 def check(settings: Settings) -> list[Finding]:
-    trials = [Trial("SEC", _sec, settings), Trial("prices", _prices, settings, f"{settings.benchmark} was fetched")]
+    trials = [Trial("SEC", _sec, settings)]
+    # Each vendor alone, because a sweep would pass over one that fails.
+    for place, vendor in enumerate(prices.in_order(settings)):
+        check = f"prices from {vendor.service.name}" if place else "prices"
+        trials.append(Trial(check, partial(_prices, vendor), settings, f"{settings.benchmark} was fetched"))
     if not fred.DECLARED.keys(settings):
         trials.append(Trial("FRED", partial(_probe, fred.DECLARED), settings, "reachable without a key"))
     absent = [Finding("sources", "failed", problem) for problem in registry.problems(settings)]
@@ -73,9 +77,9 @@ def _sec(feed: Feed) -> None:
         feed.client.get(sec.request(feed.settings, f"https://data.sec.gov/submissions/CIK{cik:010d}.json"), len)
 
 
-def _prices(feed: Feed) -> None:
+def _prices(vendor: Source, feed: Feed) -> None:
     try:
-        yahoo.update(feed, feed.settings.benchmark, Need(clock.now()))
+        price_updates.update(feed, vendor, feed.settings.benchmark, Need(clock.now()))
     except NoData:
         raise BadInput(f"The benchmark, {feed.settings.benchmark}, has no prices. Correct TIEOUT_BENCHMARK.") from None
 

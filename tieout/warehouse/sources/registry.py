@@ -12,6 +12,8 @@ GROUP = "tieout.sources"
 BUILT_IN = (
     "sec",
     "yahoo",
+    "tiingo",
+    "massive",
     "fred",
     "fmp",
     "alphavantage",

@@ -1,6 +1,7 @@
 """What a module declares about its service, so that the rest of the desk need not name it."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from tieout.core.clock import Instant
@@ -38,6 +39,14 @@ class SecondOpinion(NamedTuple):
     lasts: int = 0  # seconds for which a reply spares the quota
 
 
+class PriceVendor(NamedTuple):
+    # The replies that hold a ticker's bars from a day through an instant, each with what `parse` made of it.
+    ask: Callable[[Feed, str, date, Instant], list[tuple[bytes, Parsed]]]
+    # A body, its ticker and when it was fetched, to bars as traded and their events. `verify` calls it again.
+    parse: Callable[[bytes, str, Instant], Parsed]
+    page_url: Callable[[str], str]  # for receipts
+
+
 class Source(NamedTuple):
     name: str  # as settings, rows and receipts spell it
     service: Service
@@ -45,6 +54,7 @@ class Source(NamedTuple):
     key: str = ""  # the variable that holds its keys
     headlines: Headlines | None = None
     opinion: SecondOpinion | None = None
+    prices: PriceVendor | None = None  # with this, its name may be given in TIEOUT_PRICES
     opt_in: bool = False  # unused until the settings turn it on
     key_optional: bool = False
     probe: Callable[[Feed], object] | None = None  # how `tieout doctor` tries a key, if not by the two above
