@@ -88,7 +88,7 @@ def test_each_key_is_tried_alone_and_none_is_printed(cli, server):
 def test_each_finnhub_key_is_tried_with_one_request(server, environment):
     def reply(query):
         is_good = query["token"] == vendors.KEY
-        return as_json({"earningsCalendar": []}) if is_good else as_json({"error": "Invalid API key"}, 401)
+        return as_json([]) if is_good else as_json({"error": "Invalid API key"}, 401)
 
     asked = vendors.answer(server, "finnhub.io", reply)
     found = failures(sources.check(Settings.load(finnhub_api_key=f"{vendors.KEY},{SECRET}")))

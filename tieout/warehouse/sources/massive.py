@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from tieout.core import clock
 from tieout.core.clock import Instant
-from tieout.core.errors import BadKey, CorruptReply, NoData, SourceError
+from tieout.core.errors import BadKey, CorruptReply, NoData, NotInPlan, SourceError
 from tieout.warehouse.sources import bars, sessions
 from tieout.warehouse.sources.feed import Feed, Parsed
 from tieout.warehouse.sources.service import Request, Service, decode
@@ -54,7 +54,7 @@ class Page(Struct):
 
 def _explain(status: int, body: bytes) -> None:
     if re.search(rb'"status": *"NOT_AUTHORIZED"', body[:500]):
-        raise SourceError("These prices are not in the Massive plan.")
+        raise NotInPlan("These prices are not in the Massive plan.")
     if status in (401, 403):
         raise BadKey(f"Massive refused the key. Correct {KEY}, or unset it.")
 

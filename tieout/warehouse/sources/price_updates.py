@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from tieout.core import clock
 from tieout.core.clock import DAY, Instant
 from tieout.core.errors import NoData, Refused, SourceError
-from tieout.warehouse.sources import sessions, yahoo
+from tieout.warehouse.sources import sessions
 from tieout.warehouse.sources.bars import SETTLE_SECONDS
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.source import Source
@@ -71,7 +71,7 @@ def forget_lost(feed: Feed, ticker: str) -> None:
 
 
 def _subject(vendor: Source, ticker: str) -> str:
-    return ticker if vendor.name == yahoo.SOURCE else f"{ticker} {vendor.name}"  # as stored desks have it
+    return f"{ticker} {vendor.name}"
 
 
 def _cover(feed: Feed, subject: str, closes: Closes, reach: Instant, fetched_at: Instant, first: str) -> None:
