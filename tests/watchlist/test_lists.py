@@ -12,7 +12,7 @@ UNCOVERED = {
     symbols.FUTURE: ["ESM3", "ES=F", "/ES", "CME_MINI:ES1!", "CL1 Comdty"],
     symbols.BOND: ["912828YK0", "US0378331005", "T 4.25 05/15/35 Govt"],
     symbols.INDEX: ["^GSPC", "TVC:DJI", "SPX Index", "$SPX", "NASDAQ:NDX"],
-    symbols.PAIR: ["BTC-USD", "BINANCE:BTCUSDT", "EURUSD=X", "EUR/USD"],
+    symbols.PAIR: ["ETH-BTC", "BINANCE:BTCUSDT", "EURUSD=X", "EUR/USD"],
     symbols.FOREIGN: ["VOD.L", "VOD-L", "LSE:VOD", "7203.T", "VOD LN", "ASML NA Equity", "MC.PA", "NOVO-B.CO", "AB.V"],
     symbols.NOT_A_TICKER: ["#N/A", "Apple Inc", "=SUM(A1)", "N/A"],
 }
@@ -103,7 +103,7 @@ def test_columns_with_no_header_are_refused(read, text):
         read(text)
 
 
-@pytest.mark.parametrize("text", ["Ticker\n", "ticker,shares\n", "# nothing yet\n", "VOD.L\nBTC-USD\n"])
+@pytest.mark.parametrize("text", ["Ticker\n", "ticker,shares\n", "# nothing yet\n", "VOD.L\nEUR-USD\n"])
 def test_a_file_with_no_tickers_is_refused(read, text):
     with pytest.raises(BadInput, match="holds no ticker"):
         read(text)

@@ -6,6 +6,7 @@ from tieout.core import units
 from tieout.core.debate import Case
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap
+from tieout.core.tickers import CASH
 
 SCALE_FREE = (units.RATIO, units.POINTS, units.MULTIPLE, units.NUMBER, units.DAYS)
 # The ten-year yield would date the dossier almost to the month.
@@ -18,11 +19,11 @@ def dossier(full: Dossier) -> Dossier:
     return replace(
         full,
         ticker="undisclosed",
-        company="A listed company",
+        company="A crypto asset" if full.is_crypto else "A listed company",
         cik=0,
         industry="",
         as_of=0,
-        benchmark="the market",
+        benchmark=CASH if full.benchmark == CASH else "the market",
         figures=figures,
         gaps={name: Gap("not available") for name in full.gaps if not name.startswith(DATING)},
         events={},

@@ -40,7 +40,8 @@ def _lines(dossier: Dossier) -> Iterator[str]:
     yield f"Industry: {dossier.industry or 'unknown'}. Kind: {dossier.kind}."
     if dossier.as_of:  # a blind dossier has no date
         yield f"Today: {formats.day(clock.day_of(dossier.as_of))}."
-    yield f"Benchmark: {dossier.benchmark}. Horizon: {dossier.horizon} trading sessions."
+    sessions = "days" if dossier.is_crypto else "trading sessions"
+    yield f"Benchmark: {dossier.benchmark}. Horizon: {dossier.horizon} {sessions}."
     yield from _figures(dossier)
     if dossier.disagreements:
         yield "\n## Figures that should agree and do not"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tieout.core.errors import BadInput
 
-SKILLS = ("equity-snapshot", "earnings-preview", "earnings-review", "initiation")
+SKILLS = ("equity-snapshot", "earnings-preview", "earnings-review", "initiation", "crypto-snapshot")
 FRONT_MATTER = re.compile(r"\A---[ \t]*\n.*?^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 

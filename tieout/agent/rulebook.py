@@ -2,9 +2,9 @@
 
 from typing import NamedTuple, get_args
 
-from tieout.core.dossier import CompanyKind
+from tieout.core.dossier import CompanyKind, SubjectKind
 
-Kinds = tuple[CompanyKind, ...]
+Kinds = tuple[SubjectKind, ...]
 ANY: Kinds = get_args(CompanyKind)
 GENERAL: Kinds = ("general",)
 OPERATING: Kinds = ("general", "reit")

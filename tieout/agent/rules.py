@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from tieout.agent import crypto_rulebook as crypto
 from tieout.agent import drafts, remarks, rulebook
 from tieout.agent.briefing import reference
 from tieout.agent.drafts import CaseDraft, FlipDraft, Verdict
@@ -32,27 +33,56 @@ class Finding(NamedTuple):
     level: float
 
 
+class Shelf(NamedTuple):
+    """The books for one kind of subject, and its words for what would settle a pass."""
+
+    bull: Book
+    bear: Book
+    rebuttals: Book
+    doubts: dict[str, str]
+    catalysts: Book
+    risks: Book
+    valuation: Book
+    if_thin: str
+    if_even: str
+
+
+COMPANIES = Shelf(
+    *(rulebook.BULL, rulebook.BEAR, remarks.REBUTTALS, remarks.DOUBTS),
+    *(remarks.CATALYSTS, remarks.RISKS, remarks.VALUATION),
+    if_thin="A filing that fills those gaps.",
+    if_even="A clear turn in growth, margins or valuation.",
+)
+CRYPTO = Shelf(
+    *(crypto.BULL, crypto.BEAR, crypto.REBUTTALS, crypto.DOUBTS, crypto.CATALYSTS, crypto.RISKS),
+    valuation={},
+    if_thin="Data that fills those gaps.",
+    if_even="A clear turn in the trend or in usage.",
+)
+
+
 class RulesAnalyst:
     name = "rules"
 
     def __init__(self) -> None:
-        books = (rulebook.BULL, rulebook.BEAR, remarks.REBUTTALS, remarks.DOUBTS)
-        closing = (remarks.CATALYSTS, remarks.RISKS, remarks.VALUATION)
-        self.fingerprint = digest(VERSION, books, closing)[:16]
+        self.fingerprint = digest(VERSION, COMPANIES, CRYPTO)[:16]
 
     def bull(self, dossier: Dossier, usage: Usage) -> CaseDraft:
-        return CaseDraft(_texts(rulebook.BULL, dossier), dcf=dossier.valuation and dcf.leaning(dossier.valuation, 1))
+        claims = _texts(_shelf(dossier).bull, dossier)
+        return CaseDraft(claims, dcf=dossier.valuation and dcf.leaning(dossier.valuation, 1))
 
     def bear(self, dossier: Dossier, bull: Case, usage: Usage) -> CaseDraft:
-        answers = {found.topic: found.text for found in _findings(remarks.REBUTTALS, dossier)}
-        topics = [found.topic for found in _argued(rulebook.BULL, dossier, bull)]
-        rebuttals = tuple(answers.get(topic, remarks.DOUBTS[topic]) for topic in topics)
+        shelf = _shelf(dossier)
+        answers = {found.topic: found.text for found in _findings(shelf.rebuttals, dossier)}
+        topics = [found.topic for found in _argued(shelf.bull, dossier, bull)]
+        rebuttals = tuple(answers.get(topic, shelf.doubts[topic]) for topic in topics)
         return CaseDraft(
-            _texts(rulebook.BEAR, dossier), rebuttals, dossier.valuation and dcf.leaning(dossier.valuation, -1)
+            _texts(shelf.bear, dossier), rebuttals, dossier.valuation and dcf.leaning(dossier.valuation, -1)
         )
 
     def reconcile(self, dossier: Dossier, bull: Case, bear: Case, usage: Usage) -> Verdict:
-        pros, cons = _argued(rulebook.BULL, dossier, bull), _argued(rulebook.BEAR, dossier, bear)
+        shelf = _shelf(dossier)
+        pros, cons = _argued(shelf.bull, dossier, bull), _argued(shelf.bear, dossier, bear)
         lead = sum(found.weight for found in pros) - sum(found.weight for found in cons)
         stance: Stance = "long" if lead >= WINNING_LEAD else "short" if lead <= -WINNING_LEAD else "pass"
         winning, losing = (pros, cons) if lead >= 0 else (cons, pros)
@@ -60,14 +90,18 @@ class RulesAnalyst:
         decided = stance != "pass" and not missing
         objection = tuple(found.text for found in losing[:1] if decided)
         return Verdict(
-            thesis=_too_thin(missing) if missing else _thesis(stance, pros, cons),
-            catalysts=_texts(remarks.CATALYSTS, dossier),
-            risks=objection + _texts(remarks.RISKS, dossier),
-            valuation=_texts(remarks.VALUATION, dossier),
+            thesis=_too_thin(missing, dossier) if missing else _thesis(stance, pros, cons),
+            catalysts=_texts(shelf.catalysts, dossier),
+            risks=objection + _texts(shelf.risks, dossier),
+            valuation=_texts(shelf.valuation, dossier),
             stance=stance,
             confidence=round(min(EVEN_ODDS + CONFIDENCE_A_POINT * abs(lead), MOST_CONFIDENCE), 2),
-            flip=_flip(winning, dossier) if decided else _what_would_decide(missing),
+            flip=_flip(winning, dossier) if decided else _what_would_decide(missing, shelf),
         )
+
+
+def _shelf(dossier: Dossier) -> Shelf:
+    return CRYPTO if dossier.is_crypto else COMPANIES
 
 
 def _texts(book: Book, dossier: Dossier) -> tuple[str, ...]:
@@ -131,13 +165,13 @@ def _thesis(stance: Stance, pros: list[Finding], cons: list[Finding]) -> tuple[s
     return "Too little stands out on either side for a call.", *(found.text for found in (pros + cons)[:1])
 
 
-def _too_thin(missing: list[str]) -> tuple[str, ...]:
-    return (f"The desk has no measure of {_listed(missing, 'or')} for this company, so it makes no call.",)
+def _too_thin(missing: list[str], dossier: Dossier) -> tuple[str, ...]:
+    what = dossier.kind if dossier.is_crypto else "company"
+    return (f"The desk has no measure of {_listed(missing, 'or')} for this {what}, so it makes no call.",)
 
 
-def _what_would_decide(missing: list[str]) -> FlipDraft:
-    fact = "A filing that fills those gaps." if missing else "A clear turn in growth, margins or valuation."
-    return FlipDraft(fact, drafts.UNOBSERVABLE)
+def _what_would_decide(missing: list[str], shelf: Shelf) -> FlipDraft:
+    return FlipDraft(shelf.if_thin if missing else shelf.if_even, drafts.UNOBSERVABLE)
 
 
 def _flip(winning: list[Finding], dossier: Dossier) -> FlipDraft:

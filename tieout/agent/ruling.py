@@ -18,6 +18,8 @@ ESSENTIALS = {
     "profitability": {"operating_margin", "net_margin", "return_on_equity", "return_on_assets"},
     "valuation": {"pe", "pe_run_rate", "ps", "pb", "ev_to_ebitda", "fcf_yield"},
 }
+COIN_ESSENTIALS = {"price": {"price"}, "trend": {"return_3m"}, "risk": {"volatility"}}
+CRYPTO_ESSENTIALS = {"coin": COIN_ESSENTIALS, "protocol": COIN_ESSENTIALS | {"usage": {"tvl", "fees_4w"}}}
 
 # Amounts that can cross zero. Any other amount or multiple stays on its own side of it.
 SIGNED = {
@@ -28,6 +30,7 @@ SIGNED = {
 LIMITS: dict[str, tuple[float, float]] = {
     "drawdown": (-1, 0),
     "piotroski": (0, 9),
+    **dict.fromkeys(("tvl_change_1m", "tvl_change_3m", "fees_growth_4w"), (-1, math.inf)),
     **dict.fromkeys(("return_1m", "return_3m", "return_12m", "momentum"), (-1, math.inf)),
     **dict.fromkeys(("revenue_growth", "dilution", "dcf_upside"), (-1, math.inf)),
     **dict.fromkeys(("gross_margin", "operating_margin", "equity_to_assets"), (-math.inf, 1)),
@@ -53,7 +56,8 @@ def pass_reason(verdict: Verdict, dossier: Dossier, bull: Case, bear: Case, flip
 
 def missing_essentials(dossier: Dossier) -> list[str]:
     held = {metric_of(name) for name in dossier.figures}
-    return [kind for kind, metrics in ESSENTIALS.items() if not held & metrics]
+    essentials = CRYPTO_ESSENTIALS.get(dossier.kind, ESSENTIALS)
+    return [kind for kind, metrics in essentials.items() if not held & metrics]
 
 
 def confidence_of(verdict: Verdict, dossier: Dossier, by: str) -> Figure:

@@ -36,10 +36,15 @@ class Market:
     """
 
     def __init__(
-        self, days: Sequence[date], as_of: Instant, benchmark: Prices | Growth, securities: Iterable[Prices | Growth]
+        self,
+        days: Sequence[date],
+        as_of: Instant,
+        benchmark: Prices | Growth,
+        securities: Iterable[Prices | Growth],
+        opens: Sequence[Instant] = (),  # New York's, unless given
     ) -> None:
         self.days, self.as_of = list(days), as_of
-        self.open_instants: Whole = np.array([clock.at(day, 9, 30) for day in days], dtype=np.int64)
+        self.open_instants: Whole = np.array(opens or [clock.at(day, 9, 30) for day in days], dtype=np.int64)
         self._row = {day: row for row, day in enumerate(days)}
         series = {benchmark.ticker: self._growth(benchmark)}
         series |= {prices.ticker: self._growth(prices) for prices in securities if prices.ticker not in series}

@@ -39,6 +39,7 @@ class Audit(Struct, frozen=True, kw_only=True):
     as_of: Instant
     horizon: int
     benchmark: str
+    crypto_benchmark: str = ""  # where there are calls on crypto
     records: tuple[Record, ...]
     latest: tuple[ScoredCall, ...]  # newest first
     is_whole: bool  # whether `latest` is every call

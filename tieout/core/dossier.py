@@ -10,6 +10,7 @@ from tieout.core.figure import Figure, Gap
 from tieout.core.valuation import Model
 
 CompanyKind = Literal["general", "bank", "insurer", "reit"]
+SubjectKind = CompanyKind | Literal["coin", "protocol"]
 
 
 class Event(Struct, frozen=True):
@@ -46,9 +47,9 @@ class Dossier(Struct, frozen=True, kw_only=True):
 
     ticker: str
     company: str
-    cik: int
+    cik: int  # 0 for a coin or a protocol
     industry: str
-    kind: CompanyKind
+    kind: SubjectKind
     as_of: Instant
     benchmark: str
     horizon: int  # trading sessions
@@ -62,3 +63,7 @@ class Dossier(Struct, frozen=True, kw_only=True):
     skill: str = "equity-snapshot"  # the playbook that this note calls for
     prior: Prior | None = None
     record: str = ""  # how the analyst's earlier calls turned out, in words
+
+    @property
+    def is_crypto(self) -> bool:
+        return self.kind in ("coin", "protocol")

@@ -19,6 +19,10 @@ class NotCovered(TieoutError):
     """A real security that the desk does not research, such as a fund."""
 
 
+class NotACompany(UnknownTicker, NotCovered):
+    """A coin or a protocol, given to a command that reads filings."""
+
+
 class SourceError(TieoutError):
     """A data service gave nothing usable."""
 

@@ -1,5 +1,6 @@
 """How figures and periods are printed. Display precision never touches the stored value."""
 
+import math
 from datetime import date
 
 from tieout.core import units
@@ -21,7 +22,7 @@ def number(value: float, unit: str) -> str:
     size = abs(value)
     if currency := units.currency_of(unit):
         digits = _cents(size) if unit.endswith(units.PER_SHARE) else _scaled(size)
-        text = _symbol(currency) + digits
+        text = _symbol(currency) + (_four_digits(size) if unit.endswith(units.PER_COIN) else digits)
     elif unit == units.RATIO:
         text = f"{size:,.2%}" if 0 < size < 0.01 else f"{size:,.1%}"
     elif unit == units.POINTS:
@@ -36,6 +37,8 @@ def number(value: float, unit: str) -> str:
         text = f"{size:,.0f} days"
     elif unit == units.SHARES:
         text = _scaled(size)
+    elif unit == units.TOKENS:
+        text = _scaled(size) if size >= 1000 else _four_digits(size)
     else:
         text = f"{size:,.0f}" if size == int(size) else f"{size:,.2f}"
     return f"-{text}" if value < 0 and any(digit in text for digit in "123456789") else text
@@ -54,7 +57,7 @@ def period(span: Period | None) -> str:
     """Named by its dates, because fiscal labels differ from filer to filer."""
     if span is None:
         return ""
-    if span.start is None:
+    if span.start is None or span.start == span.end:
         return day(span.end)
     if span.is_quarter:
         return f"quarter to {day(span.end)}"
@@ -74,6 +77,11 @@ def _symbol(currency: str) -> str:
 
 def _cents(size: float) -> str:
     return f"{size:.4f}" if 0 < size < 0.1 and round(size, 2) != size else f"{size:,.2f}"
+
+
+def _four_digits(size: float) -> str:
+    """At least, since a coin may cost a millionth of a cent."""
+    return f"{size:,.{max(2, 3 - math.floor(math.log10(size))) if size else 2}f}"
 
 
 def _scaled(size: float) -> str:

@@ -21,7 +21,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from tieout.core.budget import Budget
 from tieout.core.errors import BadInput
-from tieout.core.tickers import normalize
+from tieout.core.tickers import CASH, MINT, is_coin, is_crypto, normalize
 
 
 def _web_address(text: str) -> str:
@@ -29,6 +29,12 @@ def _web_address(text: str) -> str:
         return str(AnyHttpUrl(text)).rstrip("/")
     except ValidationError:
         raise ValueError("write an address like http://127.0.0.1:8000") from None
+
+
+def _coin(ticker: str) -> str:
+    if not is_coin(ticker):
+        raise ValueError("name a coin, like BTC-USD")
+    return ticker
 
 
 WebAddress = Annotated[str, AfterValidator(_web_address)]
@@ -43,6 +49,7 @@ class Listing(BaseModel):
     cik: int | None = Field(None, gt=0, lt=10**10)
     shares_per_receipt: float | None = Field(None, gt=0, le=10_000)
     peers: tuple[Ticker, ...] = Field((), max_length=25)
+    mint: str | None = Field(None, pattern=f"^{MINT.pattern}$")  # a Solana token's address
 
 
 class Valuation(BaseModel):
@@ -72,6 +79,7 @@ class Settings(BaseSettings):
     rate_limits: bool = True
     prices: Literal["yahoo"] = "yahoo"
     benchmark: Ticker = "SPY"
+    crypto_benchmark: Annotated[Ticker, AfterValidator(_coin)] = "BTC-USD"
     horizon: int = Field(63, ge=1, le=756)
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
     tickers: dict[Ticker, Listing] = {}
@@ -149,6 +157,12 @@ class Settings(BaseSettings):
 
     def listing(self, ticker: str) -> Listing:
         return self.tickers.get(ticker) or Listing()
+
+    def benchmark_of(self, ticker: str) -> str:
+        """What a call on a name must beat."""
+        if not is_crypto(ticker):
+            return self.benchmark
+        return CASH if ticker == self.crypto_benchmark else self.crypto_benchmark
 
     def keys_in(self, variable: str) -> list[str]:
         """A data source's keys, by the name of their variable."""

@@ -10,12 +10,14 @@ SHARES = "shares"
 PERCENT = "percent"  # as FRED publishes rates: 4.25 means 4.25%
 QUOTATION = "quotation"  # words, not a number: the receipt holds them, and the value means nothing
 PER_SHARE = "/share"
+PER_COIN = "/coin"
+TOKENS = "tokens"
 
 PURE = (None, RATIO, POINTS, MULTIPLE, NUMBER, SCORE)
 
 
 def currency_of(unit: str) -> str | None:
-    code = unit.removesuffix(PER_SHARE)
+    code = unit.removesuffix(PER_SHARE).removesuffix(PER_COIN)
     return code if len(code) == 3 and code.isupper() else None
 
 

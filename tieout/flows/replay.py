@@ -34,8 +34,10 @@ def replay(
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         if settings.blind and not spending.paid(analyst):
             raise BadInput("Blind mode is for a language model: the rules remember nothing. Set TIEOUT_MODEL.")
-        chosen = selection.select(work, tickers or [], None)
+        chosen = selection.select(work, tickers or [], None, crypto=True)
         failures = {ticker: str(found) for ticker, found in chosen.found.items() if isinstance(found, Exception)}
+        if every == "filing":
+            failures |= {name.ticker: "Crypto has no filings to replay at." for name in chosen.known if name.is_crypto}
         work.feed.compute, work.open = workers.compute, {}
         failures |= {name.ticker: name.error for name in fetching.refresh_all(work, chosen.known) if name.error}
         known = [subject for subject in chosen.known if subject.ticker not in failures]

@@ -33,7 +33,7 @@ def sweep(
     settings = Settings.load(**options or {})
     with Workspace(settings, clock.as_of(as_of)) as work, cluster.workers(settings.dask_scheduler) as workers:
         analyst = analyst_for(settings, StoredReplies(work.store.state))
-        chosen = selection.select(work, tickers or [], watchlist)
+        chosen = selection.select(work, tickers or [], watchlist, crypto=True)
         if dry_run:
             job = Job(work, "", analyst, chosen.holdings, workers, always_argue=always_argue)
             job.endings = ()
@@ -42,5 +42,5 @@ def sweep(
         job = Job(work, run, analyst, chosen.holdings, workers, always_argue=always_argue)
         results = names.cover_all(job, chosen.known, len(chosen.known))
         checks = names.check_quality(job, [subject for subject in chosen.known if results[subject.ticker].has_note])
-        summary = conclusion.conclude(job, chosen, results, checks, upcoming=season.this_week(work, chosen.known))
+        summary = conclusion.conclude(job, chosen, results, checks, upcoming=season.this_week(work, chosen.companies))
         return morning.announce(work, summary, deliver=deliver)

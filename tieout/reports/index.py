@@ -9,6 +9,7 @@ from tieout.core import alerts
 from tieout.core.figure import Figure
 from tieout.core.note import Outcome, Run
 from tieout.core.records import public_receipts
+from tieout.core.tickers import file_name
 from tieout.reports import wording
 from tieout.reports.printed import Passage, Printed, day_text, passage, printed
 from tieout.reports.templating import render_page
@@ -101,4 +102,4 @@ def _entry(outcome: Outcome, columns: dict[str, str]) -> Entry:
         for name, heading in columns.items()
     }
     news = [(HEADINGS[alert.kind], passage(alert.claim, alert)) for alert in alerts.news(outcome.alerts)]
-    return Entry(outcome, quote(outcome.ticker, safe=""), cells, news)
+    return Entry(outcome, quote(file_name(outcome.ticker), safe=""), cells, news)

@@ -26,7 +26,7 @@ def as_json(page: Page, receipts_json: bytes) -> bytes:
         "format": FORMAT,
         "ticker": ticker,
         "company": dossier.company,
-        "cik": dossier.cik,
+        "cik": dossier.cik or None,
         "as_of": clock.iso(dossier.as_of),
         "analyst": argument and argument.debate.analyst,
         "call": argument and _call(argument, page),

@@ -21,7 +21,7 @@ def as_markdown(page: Page) -> str:
 def _opening(page: Page) -> Blocks:
     dossier = page.note.dossier
     yield f"# {escape(dossier.company)} ({escape(dossier.ticker)})"
-    facts = (f"As of {page.as_of}", page.title, escape(dossier.industry), f"CIK {dossier.cik}")
+    facts = (f"As of {page.as_of}", page.title, escape(dossier.industry), f"CIK {dossier.cik}" if dossier.cik else "")
     yield " · ".join(filter(None, facts))
     if page.argument:
         yield from _call(page.argument)

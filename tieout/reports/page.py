@@ -20,6 +20,10 @@ KEY_FIGURES = (
     *("return_on_equity", "pe", "fcf_yield", "pb", "eps_diluted", "net_margin", "free_cash_flow"),
     *("gross_margin", "net_cash", "net_income", "equity"),
 )
+CRYPTO_KEY_FIGURES = (
+    *("price", "tvl", "tvl_change_3m", "fees_4w", "revenue_4w", "return_3m", "excess_return_3m", "volatility"),
+    *("drawdown", "return_1m", "return_12m", "beta", "momentum", "tvl_change_1m"),
+)
 KEY_FIGURE_COUNT = 8
 
 
@@ -96,13 +100,14 @@ def lay_out(note: Note) -> Page:
     )
     receipts = public_receipts([*dossier.figures.values(), *unnamed])
     newest_events = sorted(dossier.events.values(), key=lambda event: event.day, reverse=True)
+    preferred = CRYPTO_KEY_FIGURES if dossier.is_crypto else KEY_FIGURES
     return Page(
         note=note,
         as_of=wording.moment(dossier.as_of),
         argument=argued,
         changes=changes,
         calibrated=calibrated,
-        key_figures=[named[name] for name in KEY_FIGURES if name in named][:KEY_FIGURE_COUNT],
+        key_figures=[named[name] for name in preferred if name in named][:KEY_FIGURE_COUNT],
         returns=returns,
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",
         results_columns=columns,

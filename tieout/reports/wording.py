@@ -52,5 +52,5 @@ def meaning(call: Call, dossier: Dossier) -> str:
     if call.stance == "pass":
         return PASS_REASONS[call.pass_reason] if call.pass_reason else "The desk takes no side."
     verb = "beat" if call.stance == "long" else "trail"
-    sessions = "session" if dossier.horizon == 1 else "sessions"
-    return f"{dossier.ticker} to {verb} {dossier.benchmark} over {dossier.horizon} trading {sessions}."
+    sessions = ("day" if dossier.is_crypto else "trading session") + "s" * (dossier.horizon != 1)
+    return f"{dossier.ticker} to {verb} {dossier.benchmark} over {dossier.horizon} {sessions}."

@@ -6,23 +6,28 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from tieout.audit import records, scoring
 from tieout.audit.evidence import Evidence
 from tieout.core import clock, formats
 from tieout.core.audit import Audit, Figures, Record, ScoredCall
 from tieout.core.errors import BadInput
-from tieout.core.figure import Gap, Value
+from tieout.core.figure import Gap, Value, assume
 from tieout.core.period import Period
+from tieout.core.tickers import CASH, file_name
 from tieout.core.units import RATIO
 from tieout.reports.audit import figures_of, render_audit
 from tieout.tasks import hindsight, runs, scorecard, track, watchlists
+from tieout.tasks.crypto.scorecard import CryptoScorecard
 from tieout.tasks.scorecard import Scorecard
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.store import calls, receipts
 from tieout.warehouse.store.state import State
 
+SCORECARDS = (Scorecard, CryptoScorecard)
+ON_CRYPTO = " (crypto)"  # after the analyst's name, in a record
 LONGEST_HORIZON = 1260
 OPEN_SHOWN, FINISHED_SHOWN = 50, 100  # the latest, on the page and with their receipts; the JSON has them all
 
@@ -36,34 +41,46 @@ def audit(work: Workspace, horizon: int) -> runs.Summary:
     check_horizon(horizon)
     state, run = work.store.state, runs.start(work, "audit", "")
     head, alteration = _head(state), _alteration(state)
-    made = scorecard.calls_until(work, work.as_of)
     found: list[Record] = []
     latest: list[ScoredCall] = []
     listed: list[dict[str, Any]] = []
     warnings = [work.settings.notice, alteration]
-    if len(made):
+    markets = [(make, scorecard.calls_until(work, work.as_of, crypto=make.is_crypto)) for make in SCORECARDS]
+    for make, made in markets:
+        if not len(made):
+            continue
         imported = (made["setup"] == "").any()
-        card = Scorecard(work, made, watchlists.saved(work.settings.desk).tickers if imported else ())
-        card.calls = hindsight.with_sectors(work, card.calls).assign(restated=hindsight.restated(work, made))
+        card = make(work, made, watchlists.saved(work.settings.desk).tickers if imported else ())
+        if card.is_crypto:
+            card.calls = card.calls.assign(sector="", restated=None)
+        else:
+            card.calls = hindsight.with_sectors(work, card.calls).assign(restated=hindsight.restated(work, made))
         scores = card.scores(horizon)
-        found = records.build(_evidence(card, scores, horizon), horizon)
+        built = records.build(_evidence(card, scores, horizon), horizon)
+        found += (replace(record, analyst=record.analyst + ON_CRYPTO * card.is_crypto) for record in built)
         scores = scores.assign(hit=_hits(scores), note=_notes(work, scores))
-        latest, listed = sorted(_shown(card, scores), key=lambda call: -call.as_of), _listed(card, scores)
-        warnings += [*work.trouble_lines(), *_price_warnings(card, scores), *track.drift_warnings(work)]
+        latest += _shown(card, scores)
+        listed += _listed(card, scores)
+        warnings += [*work.trouble_lines(), *_price_warnings(card, scores)]
+    latest.sort(key=lambda call: -call.as_of)
+    if all(len(made) for _, made in markets):
+        listed.sort(key=lambda call: clock.from_iso(call["as_of"]))
+    warnings += track.drift_warnings(work)
     report = Audit(
         run=run,
         as_of=work.as_of,
         horizon=horizon,
         benchmark=work.settings.benchmark,
+        crypto_benchmark=work.settings.crypto_benchmark if len(markets[-1][1]) else "",
         records=tuple(found),
         latest=tuple(latest),
-        is_whole=len(latest) == len(made),
-        warnings=tuple(filter(None, warnings)),
+        is_whole=len(latest) == len(listed),
+        warnings=tuple(dict.fromkeys(filter(None, warnings))),
     )
     headlines = (figure for record in found for figure in record.figures.values() if figure)  # the JSON names these
     receipts.keep(state, [*figures_of(report), *headlines])
     runs.write(work, run, "index.html", render_audit(report))
-    runs.close(work, run, {"calls": len(made), "health": report.warnings, "record_head": head})
+    runs.close(work, run, {"calls": len(listed), "health": report.warnings, "record_head": head})
     summary = {"horizon": horizon, "benchmark": report.benchmark, "record_intact": not alteration, "record_head": head}
     summary |= {"records": [_summarised(record) for record in found], "warnings": report.warnings}
     index = str(runs.folder(work, run) / "index.html")
@@ -104,7 +121,7 @@ def _notes(work: Workspace, scores: pd.DataFrame) -> "pd.Series[str]":
     """Paths from the reports folder. Empty for an imported call, and where the note was deleted or never written."""
     folders = (runs.folder(work, run) for run in scores.loc[scores["setup"] != "", "run"].unique())
     written = {f"{folder.name}/{note.name}" for folder in folders for note in folder.glob("*.html")}
-    notes: pd.Series[str] = scores["run"] + "/" + scores["ticker"] + ".html"
+    notes: pd.Series[str] = scores["run"] + "/" + scores["ticker"].map(file_name) + ".html"
     return notes.where(notes.isin(written), "")
 
 
@@ -116,6 +133,7 @@ def _listed(card: Scorecard, scores: pd.DataFrame) -> list[dict[str, Any]]:
         "as_of": pd.Series([clock.iso(at) for at in scores["as_of"].tolist()], dtype=object),
         **{name: scores[name] for name in ("analyst", "stance", "confidence", "kind")},
         "return": scores["own"],
+        "benchmark": scores["ticker"].map(cache(card.work.settings.benchmark_of)),
         "benchmark_return": scores["benchmark"],
         "hit": scores["hit"],
         "status": scores["status"],
@@ -139,7 +157,9 @@ def _shown(card: Scorecard, scores: pd.DataFrame) -> Iterator[ScoredCall]:
             benchmark = own
             if call["status"] in (scoring.SCORED, scoring.STOPPED):
                 held = Period(days[call["entry"]], days[call["leave"]])
-                own, benchmark = (_holding_return(each, held, work.as_of) for each in (prices(), work.benchmark()))
+                own, benchmark = (_holding_return(each, held, work.as_of) for each in (prices(), card.benchmark))
+                if work.settings.benchmark_of(call["ticker"]) == CASH:
+                    benchmark = assume(0, RATIO, "Return on cash", by="default", low=0, high=0)
             plain = {name: call[name] for name in ScoredCall.__struct_fields__ if name not in ("own", "benchmark")}
             yield ScoredCall(own=own, benchmark=benchmark, **plain)
 
@@ -162,7 +182,7 @@ def _price_warnings(card: Scorecard, scores: pd.DataFrame) -> Iterator[str]:
     waiting = scores.loc[scores["status"] == scoring.WAITING, "ticker"].unique()
     if (row := card.market.last_traded[-1, 0]) < len(card.market.days) - 1 and len(waiting):
         since = f" after {formats.day(card.market.days[row])}" if row >= 0 else ""
-        yield f"The benchmark, {card.work.settings.benchmark}, has no prices{since}, so some calls are not scored."
+        yield f"The benchmark, {card.benchmark.ticker}, has no prices{since}, so some calls are not scored."
     elif len(waiting):
         yield f"Some finished calls on {named(waiting)} await their prices, and are in no figure yet."
     if card.unreached:

@@ -127,8 +127,10 @@ def _conflict(call: Call, other: Call) -> BadRow:
 
 
 def _entries(new: Iterable[Call], settings: Settings) -> list[calls.Entry]:
-    now, horizon, benchmark = clock.now(), settings.horizon, settings.benchmark
+    now, horizon, benchmark = clock.now(), settings.horizon, settings.benchmark_of
     return [
-        calls.Entry("", ticker, None, as_of, now, analyst, "", NO_PROMPT, stance, confidence, horizon, benchmark, b"")
+        calls.Entry(
+            "", ticker, None, as_of, now, analyst, "", NO_PROMPT, stance, confidence, horizon, benchmark(ticker), b""
+        )
         for _, ticker, as_of, stance, confidence, analyst in new
     ]

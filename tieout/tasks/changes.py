@@ -14,12 +14,13 @@ from tieout.core.alerts import Alert
 from tieout.core.clock import Instant
 from tieout.core.debate import Claim, Debate, Flip
 from tieout.core.dossier import Dossier
-from tieout.core.figure import Figure, Value
+from tieout.core.figure import Figure, Gap, Value
 from tieout.core.period import Period
+from tieout.core.tickers import CASH
 from tieout.tasks import crosschecks, dossiers, events, restatements
 from tieout.warehouse.metrics import market
 from tieout.warehouse.metrics.maths import Window
-from tieout.warehouse.metrics.view import View
+from tieout.warehouse.metrics.view import Priced, View
 from tieout.warehouse.store import calls
 from tieout.warehouse.store.calls import Recorded
 
@@ -29,6 +30,7 @@ MOST_RESTATEMENTS = 3  # `tieout restatements` lists them all
 HEADLINES = ("revenue", "net_income", "eps_diluted")
 # Not per share, so a split leaves their receipts as they were.
 STATEMENT_FIGURES = ("revenue", "net_income", "total_assets")
+FIRST_CALL = Alert("first", Claim("This is the desk's first call on the name."))
 
 
 class Triggers(NamedTuple):
@@ -40,14 +42,15 @@ class Triggers(NamedTuple):
 
 def since(view: View, dossier: Dossier, prior: Recorded | None, triggers: Triggers) -> list[Alert]:
     if not prior:
-        return [Alert("first", Claim("This is the desk's first call on the name."))]
+        return [FIRST_CALL]
+    flip, sessions = prior.debate.call.flip, view.prices.count(view.as_of) - view.prices.count(prior.entry.as_of)
     return [
-        *_tripped(view, prior.debate),
+        *(flipped(prior.debate, flip, *watch(view, prior.debate, flip)[:2]) if flip else ()),
         *_restated(view, prior.debate, triggers.facts_used),
         *_superseded(view, prior.debate),
         *_filed(view, dossier, prior),
-        *_moved(view, prior.debate, triggers.move_sigmas),
-        *_outdated(view, dossier, prior, triggers),
+        *moved(view, prior.debate, triggers.move_sigmas),
+        *outdated(dossier, prior, triggers, sessions),
     ]
 
 
@@ -56,17 +59,21 @@ def carried(view: View, debate: Debate) -> Debate:
     flip = debate.call.flip
     if not flip or not (threshold := _threshold(view, debate, flip)) or threshold.id == flip.threshold.id:
         return debate
-    moved = threshold.named(flip.threshold.label, metric=flip.threshold.metric).noting("Adjusted for a later split.")
-    return replace(debate, call=replace(debate.call, flip=replace(flip, threshold=moved)))
+    rebased = threshold.named(flip.threshold.label, metric=flip.threshold.metric).noting("Adjusted for a later split.")
+    return replace(debate, call=replace(debate.call, flip=replace(flip, threshold=rebased)))
 
 
 def watch(view: View, debate: Debate, flip: Flip) -> tuple[Value, Value, bool]:
     """The watched figure now, the threshold on today's share basis, and whether the one is past the other."""
     now = dossiers.value_of(view, flip.name)
     threshold = _threshold(view, debate, flip).named(flip.threshold.label, metric=flip.threshold.metric)
+    return now, threshold, _is_past(flip, now, threshold)
+
+
+def _is_past(flip: Flip, now: Value, threshold: Value) -> bool:
     if not now or not threshold:
-        return now, threshold, False
-    return now, threshold, now.value > threshold.value if flip.direction == "above" else now.value < threshold.value
+        return False
+    return now.value > threshold.value if flip.direction == "above" else now.value < threshold.value
 
 
 def _threshold(view: View, debate: Debate, flip: Flip) -> Value:
@@ -82,15 +89,12 @@ def _threshold(view: View, debate: Debate, flip: Flip) -> Value:
     return threshold
 
 
-def _tripped(view: View, debate: Debate) -> Iterator[Alert]:
+def flipped(debate: Debate, flip: Flip, now: Value, threshold: Value) -> Iterator[Alert]:
     """No flip is true when it is set, so being past it now is a crossing. The new call then replaces it."""
-    if not (flip := debate.call.flip):
-        return
-    now, threshold, tripped = watch(view, debate, flip)
     label = formats.in_a_sentence(debate.figures[flip.name].label)
     if not now or not threshold:
         yield Alert("routine", Claim(f"The flip on {label} can no longer be watched."))
-    elif tripped:
+    elif _is_past(flip, now, threshold):
         text = f"The flip set on {_day(debate)} tripped: {label} is {{{{now}}}}, {flip.direction} {{{{threshold}}}}."
         yield Alert("flip", Claim(text), {"now": now, "threshold": threshold})
 
@@ -142,29 +146,29 @@ def _filed(view: View, dossier: Dossier, prior: Recorded) -> Iterator[Alert]:
         yield Alert("filing", Claim("New statement figures have been published since the last call."))
 
 
-def _moved(view: View, debate: Debate, sigmas: float) -> Iterator[Alert]:
+def moved(view: Priced, debate: Debate, sigmas: float) -> Iterator[Alert]:
     """An excess return, in any one session since the call or over all of them, beyond what is usual for the name."""
-    own, benchmark = view.books.prices, view.books.around.benchmark()
+    own, benchmark = view.prices, view.benchmark
     sessions = own.count(view.as_of) - own.count(debate.as_of)
     history = min(market.YEAR, own.count(debate.as_of) - 1)
-    if not benchmark or sessions < 1 or history < FEWEST_SESSIONS:
+    if sessions < 1 or history < FEWEST_SESSIONS:
         return
     period = own.last_sessions(history + sessions, view.as_of)
-    ours, theirs = own.window(period, view.as_of), benchmark.window(period, view.as_of)
-    if not ours or not theirs:
+    ours, theirs = own.window(period, view.as_of), benchmark and benchmark.window(period, view.as_of)
+    if not ours or isinstance(theirs, Gap):
         return
-    days = ours[1].days
-    daily = _daily_excess(ours[1], theirs[1])
+    days, against = ours[1].days, benchmark.ticker if benchmark else CASH
+    daily = _daily_excess(ours[1], theirs[1] if theirs else Window(days, [1.0] * (len(days) - 1)))
     before = [gap for day, gap in daily.items() if day <= days[history]]
     if len(before) < FEWEST_SESSIONS:
         return
     usual = sigmas * math.sqrt(statistics.covariance(before, before))
     at = max(range(history + 1, len(days)), key=lambda at: abs(daily.get(days[at], 0)))
     if abs(daily.get(days[at], 0)) > usual and (move := excess(view, Period(days[at - 1], days[at]))):
-        text = f"Large move on {formats.day(days[at])}: {{{{move}}}} against {benchmark.ticker}."
+        text = f"Large move on {formats.day(days[at])}: {{{{move}}}} against {against}."
         yield Alert("move", Claim(text), {"move": move})
     elif (move := excess(view, Period(days[history], days[-1]))) and abs(move.value) > usual * math.sqrt(sessions):
-        text = f"Large move since the call of {_day(debate)}: {{{{move}}}} against {benchmark.ticker}."
+        text = f"Large move since the call of {_day(debate)}: {{{{move}}}} against {against}."
         yield Alert("move", Claim(text), {"move": move})
 
 
@@ -174,20 +178,22 @@ def _daily_excess(own: Window, benchmark: Window) -> dict[date, float]:
     return {step[1]: gain - theirs[step] for step, gain in steps if step in theirs}
 
 
-def excess(view: View, period: Period) -> Figure | None:
-    own, theirs = (
+def excess(view: Priced, period: Period) -> Figure | None:
+    own, *theirs = (
         prices.measure("total_return", units.RATIO, period, view.as_of).named(f"{prices.ticker} total return")
-        for prices in (view.books.prices, view.books.around.benchmark())
+        for prices in (view.prices, view.benchmark)
         if prices
     )
-    return (own - theirs).named("Return less the benchmark's", metric="excess_return", unit=units.POINTS) or None
+    if not theirs:
+        return own or None
+    return (own - theirs[0]).named("Return less the benchmark's", metric="excess_return", unit=units.POINTS) or None
 
 
-def _outdated(view: View, dossier: Dossier, prior: Recorded, triggers: Triggers) -> Iterator[Alert]:
-    entry, prices = prior.entry, view.books.prices
+def outdated(dossier: Dossier, prior: Recorded, triggers: Triggers, sessions_since: int) -> Iterator[Alert]:
+    entry = prior.entry
     if (entry.setup, entry.horizon, entry.benchmark) != (triggers.setup, dossier.horizon, dossier.benchmark):
         yield Alert("routine", Claim("The model, SOUL.md, a skill, the horizon or the benchmark has changed."))
-    if prices.count(view.as_of) - prices.count(entry.as_of) > triggers.call_life:
+    if sessions_since > triggers.call_life:
         yield Alert("routine", Claim(f"The call of {_day(prior.debate)} was due for review."))
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
 from tieout.agent.rules import RulesAnalyst
-from tieout.core import clock
+from tieout.core import clock, tickers
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
 from tieout.core.errors import NotCovered, TieoutError
@@ -17,6 +17,8 @@ from tieout.core.note import Note, Outcome
 from tieout.core.watchlist import Holding
 from tieout.tasks import companies, notes, outcomes, priors, runs
 from tieout.tasks.changes import Triggers
+from tieout.tasks.crypto import assets
+from tieout.tasks.crypto import notes as crypto_notes
 from tieout.tasks.subjects import Subject
 from tieout.tasks.track import Track
 from tieout.tasks.workers import Workers
@@ -43,13 +45,16 @@ class Job:
     ) -> None:
         self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
         self.holdings, self.workers = holdings or {}, workers or Workers()
-        self.track = Track(work, analyst.name)
+        self.track, self._crypto_track = Track(work, analyst.name), Track(work, analyst.name, crypto=True)
         self.place = run  # where its notes go, under the reports folder
         self.endings: tuple[str, ...] = ("json", "md", "html")
         self.extend: Callable[[Subject, Note], Note] = lambda subject, note: note  # makes it a special edition
         self.rounds = 1.0  # how many times over this job's debates the whole run is
         self.objection: str | None = None  # why the run may not spend; empty once it may
         work.feed.compute = self.workers.compute
+
+    def track_of(self, ticker: str) -> Track:
+        return self._crypto_track if tickers.is_crypto(ticker) else self.track
 
 
 class Waiting(NamedTuple):
@@ -69,8 +74,12 @@ def cover(job: Job, subject: Subject) -> Outcome:
 def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
     """Everything that costs nothing. A name that needs no debate is finished here."""
     try:
-        brief = _brief(job, subject)
-        note = job.extend(subject, job.workers.draft(job.work, brief))
+        if subject.is_crypto:
+            brief = _crypto_brief(job, subject)
+            note = crypto_notes.draft(job.work, brief)
+        else:
+            brief = _brief(job, subject)
+            note = job.extend(subject, job.workers.draft(job.work, brief))
         if job.always_argue and note.debate:
             note = replace(note, debate=None, alerts=(Alert("routine", Claim("A new debate was asked for.")),))
         if note.debate or note.no_call:
@@ -78,7 +87,7 @@ def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
         previous = brief.prior.debate if brief.prior else None
         dossier = replace(note.dossier, prior=priors.for_reconciler(previous, note.alerts, job.analyst.name))
         if job.analyst.name != RulesAnalyst.name:  # the rules do not learn
-            dossier = replace(dossier, record=job.track.in_words(subject.ticker))
+            dossier = replace(dossier, record=job.track_of(subject.ticker).in_words(subject.ticker))
         note = replace(note, dossier=dossier)
         return Waiting(note, previous, outcomes.of(note, None, job.holdings.get(subject.ticker)))
     except Exception as error:
@@ -131,6 +140,14 @@ def _brief(job: Job, subject: Subject) -> notes.Brief:
     return notes.Brief(subject, _opinions(work, subject.ticker), prior, triggers, price_trouble, warnings)
 
 
+def _crypto_brief(job: Job, subject: Subject) -> notes.Brief:
+    work, settings = job.work, job.work.settings
+    trouble = str(assets.refresh(work, subject.ticker) or "")
+    prior = next(iter(calls.before(work.store.state, subject.ticker, subject.cik, work.as_of, 1)), None)
+    triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life, {})
+    return notes.Brief(subject, [], prior, triggers, trouble, tuple(filter(None, [settings.notice])))
+
+
 def _opinions(work: Workspace, ticker: str) -> list[Opinion]:
     """A second source's values. Undated, they count for a past instant only if fetched by then."""
     if work.is_live:
@@ -144,10 +161,10 @@ def _publish(job: Job, note: Note, previous: Debate | None) -> Outcome:
     if not job.endings:  # a dry run
         return outcomes.of(note, previous, job.holdings.get(ticker))
     if note.debate and note.debate.call.confidence:
-        note = replace(note, calibrated=job.track.calibrated(note.debate.call.confidence))
+        note = replace(note, calibrated=job.track_of(ticker).calibrated(note.debate.call.confidence))
     rendered = job.workers.render(note)
     receipts.keep(job.work.store.state, rendered.figures)
     for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
         if ending in job.endings:
-            runs.write(job.work, job.place, f"{ticker}.{ending}", content)
+            runs.write(job.work, job.place, f"{tickers.file_name(ticker)}.{ending}", content)
     return outcomes.of(note, previous, job.holdings.get(ticker))

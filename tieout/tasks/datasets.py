@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from tieout.core.clock import DAY
+from tieout.core.tickers import file_name
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import STALE_DAYS
 from tieout.warehouse.metrics.view import ANNUAL_SHELF_DAYS
 from tieout.warehouse.store.rules import Between, Required, Rule, rules_for
 from tieout.warehouse.store.store import glob_safe, literal
-from tieout.warehouse.store.tables import ACTIONS, BARS, FACTS, FILINGS, QUARANTINE, Table
+from tieout.warehouse.store.tables import ACTIONS, BARS, FACTS, FILINGS, QUARANTINE, READINGS, Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Rows older than this were checked when they were new, and would make the suite grow with the desk's age.
-RECENT_DAYS = ((FACTS, 120), (FILINGS, 120), (BARS, 30), (ACTIONS, 400))
+RECENT_DAYS = ((FACTS, 120), (FILINGS, 120), (BARS, 30), (ACTIONS, 400), (READINGS, 30))
 NAME_RULES: dict[str, Rule] = {
     "No prices": Required("price_age"),
     "No statements": Required("statement_age"),
@@ -34,6 +35,7 @@ class Dataset(NamedTuple):
 def of_run(work: Workspace, subjects: list[Subject]) -> Iterator[Dataset]:
     import pandas as pd
 
+    everyone, subjects = subjects, [subject for subject in subjects if not subject.is_crypto]
     names = pd.DataFrame({"subject": [subject.ticker for subject in subjects]})
     known = f"known_at <= to_timestamp({work.as_of})"
     for column, table in (("price_age", BARS), ("statement_age", FACTS)):
@@ -45,7 +47,7 @@ def of_run(work: Workspace, subjects: list[Subject]) -> Iterator[Dataset]:
         yield Dataset("names", names, NAME_RULES)
     for table, days in RECENT_DAYS:
         columns = "* EXCLUDE (body)"
-        rows = _query(work, table, subjects, columns, f"{known} AND known_at > to_timestamp({work.as_of - days * DAY})")
+        rows = _query(work, table, everyone, columns, f"{known} AND known_at > to_timestamp({work.as_of - days * DAY})")
         if len(rows):
             yield Dataset(table.name, rows, {f"In {table.name}, {rule}": rule for rule in rules_for(table)})
 
@@ -69,7 +71,10 @@ def quarantined(work: Workspace, subjects: list[Subject]) -> list[str]:
 def _query(work: Workspace, table: Table, subjects: list[Subject], columns: str, where: str) -> "pd.DataFrame":
     import pandas as pd
 
-    tickers = {str(subject.cik if table.subject == "cik" else subject.ticker): subject.ticker for subject in subjects}
+    tickers = {
+        str(subject.cik if table.subject == "cik" else file_name(subject.ticker)): subject.ticker
+        for subject in subjects
+    }
     paths = [literal(glob_safe(path)) for name in tickers if (path := work.store.path(table, name)).exists()]
     if not paths:
         return pd.DataFrame({"subject": [], "age": []})

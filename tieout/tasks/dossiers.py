@@ -13,7 +13,7 @@ from tieout.tasks.lookups import checked_span
 from tieout.warehouse.metrics import dcf, lines, macro, market, ratios
 from tieout.warehouse.metrics.catalog import METRICS
 from tieout.warehouse.metrics.metric import MarketMetric
-from tieout.warehouse.metrics.view import View
+from tieout.warehouse.metrics.view import Priced, View
 from tieout.warehouse.store.rows import Opinion
 
 # A name is a metric, or METRIC.SPAN. Those that do not apply to the company's kind are left out.
@@ -111,11 +111,11 @@ def _reports_within(view: View, horizon: int) -> bool:
     return due <= view.day + timedelta(horizon * 365 // 252)
 
 
-def performance(view: View) -> tuple[Performance, ...]:
-    own = view.books.prices
-    period = own.last_sessions(max(1, min(market.YEAR, own.count(view.as_of) - 1)), view.as_of)
+def performance(view: Priced, year: int = market.YEAR) -> tuple[Performance, ...]:
+    own = view.prices
+    period = own.last_sessions(max(1, min(year, own.count(view.as_of) - 1)), view.as_of)
     drawn = []
-    for prices in (own, view.books.around.benchmark()):
+    for prices in (own, view.benchmark):
         if prices and (found := prices.window(period, view.as_of)):
             total = prices.measure("total_return", RATIO, period, view.as_of)
             if total:

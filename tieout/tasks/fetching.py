@@ -1,14 +1,16 @@
 """`tieout fetch`: ask the services for everything new, however recently they were last asked."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 from typing import NamedTuple
 
 from tieout.core.errors import BadInput, NoData, TieoutError
+from tieout.core.tickers import is_crypto
 from tieout.tasks import companies, subjects
+from tieout.tasks.crypto import assets
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sec
@@ -27,12 +29,15 @@ class Fetched(NamedTuple):
 def fetch(work: Workspace, tickers: Iterable[str]) -> list[Fetched]:
     if work.settings.offline:
         raise BadInput("The desk is set to be offline, so it cannot fetch.")
-    sec.identity(work.settings)
-    return refresh_all(work, subjects.require(work, tickers))
+    names = subjects.distinct(tickers)
+    if not all(map(is_crypto, names)):
+        sec.identity(work.settings)
+    return refresh_all(work, subjects.require(work, names, crypto=True))
 
 
-def refresh_all(work: Workspace, found: Iterable[Subject]) -> list[Fetched]:
-    work.benchmark()
+def refresh_all(work: Workspace, found: Sequence[Subject]) -> list[Fetched]:
+    if not all(subject.is_crypto for subject in found):
+        work.benchmark()
     with ThreadPoolExecutor(IN_FLIGHT) as pool:
         return list(pool.map(partial(_fetch, work), found))
 
@@ -47,7 +52,10 @@ def by_error(results: Iterable[Fetched]) -> dict[str, list[str]]:
 
 def _fetch(work: Workspace, subject: Subject) -> Fetched:
     try:
-        trouble = None if work.settings.offline else companies.refresh(work, subject)
+        if subject.is_crypto:
+            trouble = assets.refresh(work, subject.ticker)
+        else:
+            trouble = None if work.settings.offline else companies.refresh(work, subject)
         prices = work.store.select(tables.BARS, subject.ticker, "max(day)")
         reports = work.store.select(tables.FACTS, subject.cik, "max(filed)")
     except TieoutError as error:

@@ -6,13 +6,17 @@ from typing import NamedTuple, cast
 from tieout.core import records
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput
-from tieout.core.figure import Figure, Value
+from tieout.core.figure import Figure, Gap, Value
 from tieout.core.period import SPANS, Span
 from tieout.core.records import Record
 from tieout.tasks import companies, subjects
+from tieout.tasks.crypto import assets
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics import catalog
 from tieout.warehouse.metrics.books import Books
+from tieout.warehouse.metrics.crypto import catalog as crypto
+from tieout.warehouse.metrics.crypto.view import CryptoView
+from tieout.warehouse.metrics.view import View
 from tieout.warehouse.sources import fred
 from tieout.warehouse.store import receipts
 
@@ -34,7 +38,8 @@ def checked_span(span: str) -> Span:
 
 
 def checked_metrics(names: Iterable[str]) -> list[str]:
-    found = list(dict.fromkeys(catalog.known(name) for text in names for name in text.split(",") if name.strip()))
+    typed = (name for text in names for name in text.split(",") if name.strip())
+    found = list(dict.fromkeys(catalog.known(name, crypto.METRICS) for name in typed))
     if not found:
         raise BadInput("Name at least one metric. `tieout metrics` lists them all.")
     return found
@@ -42,12 +47,36 @@ def checked_metrics(names: Iterable[str]) -> list[str]:
 
 def each_company(work: Workspace, tickers: Iterable[str], instants: Sequence[Instant] = ()) -> Iterator[Books]:
     """One at a time, so that memory does not grow with the number of names."""
-    for subject in subjects.require(work, tickers):
-        opened = companies.open_books(work, subject, instants)
-        work.warnings += opened.warnings
-        if opened.price_trouble:
-            work.warnings.append(f"{subject.ticker}: {opened.price_trouble}")
-        yield opened.books
+    return (_books(work, subject, instants) for subject in subjects.require(work, tickers))
+
+
+def _books(work: Workspace, subject: subjects.Subject, instants: Sequence[Instant] = ()) -> Books:
+    opened = companies.open_books(work, subject, instants)
+    work.warnings += opened.warnings
+    if opened.price_trouble:
+        work.warnings.append(f"{subject.ticker}: {opened.price_trouble}")
+    return opened.books
+
+
+def _asset(work: Workspace, ticker: str) -> assets.Asset:
+    if trouble := assets.refresh(work, ticker):
+        work.warnings.append(f"{ticker}: {trouble}")
+    return assets.load(work, ticker)
+
+
+def _values(view: View | CryptoView, name: str, span: Span, history: bool) -> list[Value]:
+    if isinstance(view, CryptoView):
+        return crypto.history(view, name) if history else [crypto.latest(view, name)]
+    if name not in catalog.METRICS:
+        return [Gap(crypto.ONLY_CRYPTO, label=crypto.METRICS[name].label, metric=name)]
+    return view.history(name, span) if history else [view.latest(name, span)]
+
+
+def _value(view: View | CryptoView, name: str, span: Span) -> Value:
+    """Without the tie-outs, which a panel has no column for."""
+    if isinstance(view, CryptoView):
+        return crypto.latest(view, name)
+    return view.value(name, span) if name in catalog.METRICS else Gap(crypto.ONLY_CRYPTO)
 
 
 def shown(work: Workspace, ticker: str, values: Sequence[Value]) -> list[Record]:
@@ -60,10 +89,9 @@ def figures(
     work: Workspace, tickers: Iterable[str], metrics: Iterable[str], span: str = "ttm", *, history: bool = False
 ) -> list[Record]:
     names, chosen, found = checked_metrics(metrics), checked_span(span), []
-    for books in each_company(work, tickers):
-        view = books.as_of(work.as_of)
-        values = [v for name in names for v in (view.history(name, chosen) if history else [view.latest(name, chosen)])]
-        found += shown(work, books.ticker, values)
+    for subject in subjects.require(work, tickers, crypto=True):
+        view = _asset(work, subject.ticker).view if subject.is_crypto else _books(work, subject).as_of(work.as_of)
+        found += shown(work, subject.ticker, [v for name in names for v in _values(view, name, chosen, history)])
     return found
 
 
@@ -73,16 +101,18 @@ def panel(
     names, chosen, cells = checked_metrics(metrics), checked_span(span), []
     if len(tickers) * len(names) * len(instants) > MOST_CELLS:
         raise BadInput(f"A panel may have at most {MOST_CELLS:,} cells.")
-    for books in each_company(work, tickers, instants):
+    for subject in subjects.require(work, tickers, crypto=True):
+        ticker = subject.ticker
+        books = _asset(work, ticker) if subject.is_crypto else _books(work, subject, instants)
         seen: dict[str, Figure] = {}
         for instant in instants:
             view = books.as_of(instant)
             for name in names:
-                if value := view.value(name, chosen):
+                if value := _value(view, name, chosen):
                     seen[value.id] = value
-                    cells.append(Cell(books.ticker, instant, name, value.value, value.id))
+                    cells.append(Cell(ticker, instant, name, value.value, value.id))
                 else:
-                    cells.append(Cell(books.ticker, instant, name, None, None))
+                    cells.append(Cell(ticker, instant, name, None, None))
         receipts.keep(work.store.state, seen.values())
     return cells
 

@@ -1,6 +1,7 @@
 """Planning a replay: which names are argued on which past days, and what an earlier attempt has done already."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, get_args
 
@@ -8,8 +9,11 @@ from tieout.agent.analyst import Analyst
 from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput
+from tieout.tasks.crypto import assets
+from tieout.tasks.crypto.notes import ANY_SIGN_OF_LIFE
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
+from tieout.warehouse.metrics.crypto import catalog
 from tieout.warehouse.sources import sec
 from tieout.warehouse.store import rows, tables
 
@@ -52,11 +56,12 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
         sql = "SELECT as_of FROM calls WHERE ticker = ? AND analyst = ? AND setup = ?"
         made = {at for (at,) in work.store.state.query(sql, subject.ticker, analyst.name, analyst.fingerprint)}
         prices = work.prices(subject.ticker)
+        is_listed = _has_figures(work, subject.ticker) if subject.is_crypto else prices.last_close
         [(first_facts,)] = work.store.select(tables.FACTS, subject.cik, f"min({rows.KNOWN_AT})") or [(None,)]
         for instant in _instants(work, subject, first, every):
             if instant in made:
                 already_made += 1
-            elif not prices.last_close(instant) or (first_facts or 0) > instant:
+            elif not is_listed(instant) or (first_facts or 0) > instant:
                 unlisted += 1
             else:
                 rounds[instant].append(subject)
@@ -64,6 +69,11 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
     if planned.size > MOST_DEBATES:
         raise BadInput(f"That is {planned.size:,} debates, and the limit for one replay is {MOST_DEBATES:,}.")
     return planned
+
+
+def _has_figures(work: Workspace, ticker: str) -> Callable[[Instant], object]:
+    asset = assets.load(work, ticker)
+    return lambda instant: any(catalog.latest(asset.as_of(instant), name) for name in ANY_SIGN_OF_LIFE)
 
 
 def _instants(work: Workspace, subject: Subject, first: date, every: str) -> list[Instant]:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from filelock import BaseFileLock
 
-from tieout.core import clock
+from tieout.core import clock, tickers
 from tieout.core.note import Outcome, Run
 from tieout.reports import morning_text
 from tieout.reports.index import figures_of, health_line, render_index
@@ -71,7 +71,8 @@ def close(work: Workspace, run: str, summary: Summary) -> None:
 
 
 def _line(reports: Path, outcome: Outcome) -> Summary:
-    paths = {key: str(reports / f"{outcome.ticker}.{end}") if outcome.has_note else None for key, end in FILES.items()}
+    stem = tickers.file_name(outcome.ticker)
+    paths = {key: str(reports / f"{stem}.{end}") if outcome.has_note else None for key, end in FILES.items()}
     changes = [{"kind": a.kind, "text": a.claim.spelled(a.figures, a.events)} for a in outcome.alerts]
     head = {"ticker": outcome.ticker, "status": outcome.status, "stance": outcome.stance}
     return head | paths | {"error": outcome.error, "not_covered": outcome.not_covered, "changes": changes}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from tieout.audit.market import Market
 from tieout.core import clock
 from tieout.core.errors import NoData, SourceError
 from tieout.core.period import Period
+from tieout.core.tickers import is_crypto
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.sources import sessions, yahoo
@@ -27,10 +28,14 @@ IN_FLIGHT = 4
 LAST_BAR = "last bar"  # in the coverage table: the day on which a name was found to have stopped trading
 
 
-def calls_until(work: Workspace, last: clock.Instant, analyst: str | None = None) -> pd.DataFrame:
+def calls_until(
+    work: Workspace, last: clock.Instant, analyst: str | None = None, *, crypto: bool = False
+) -> pd.DataFrame:
+    """The calls on companies, or those on crypto. The two have different calendars, and are never pooled."""
     sql = f"SELECT {', '.join(COLUMNS)} FROM calls WHERE as_of <= ? AND analyst = coalesce(?, analyst)"
     found = work.store.state.query(f"{sql} ORDER BY as_of, number", last, analyst)
-    frame = pd.DataFrame.from_records(map(tuple, found), columns=COLUMNS)
+    chosen = (tuple(row) for row in found if is_crypto(str(row["ticker"])) == crypto)
+    frame = pd.DataFrame.from_records(list(chosen), columns=COLUMNS)
     # SQLite takes text in any column, and an audit must get as far as saying that the record was edited.
     numbers = ("cik", "written_at", "confidence", "rules_confidence")
     frame = frame.assign(**{name: pd.to_numeric(frame[name], errors="coerce") for name in numbers})
@@ -40,15 +45,17 @@ def calls_until(work: Workspace, last: clock.Instant, analyst: str | None = None
 class Scorecard:
     """`calls` must not be empty."""
 
+    is_crypto = False
+
     def __init__(self, work: Workspace, calls: pd.DataFrame, watchlist: Collection[str] = ()) -> None:
-        self.work, self.watchlist = work, watchlist
+        self.work, self.watchlist = work, [ticker for ticker in watchlist if is_crypto(ticker) == self.is_crypto]
         self.unreached: dict[str, str] = {}  # ticker -> why its prices may be behind
         first_day = clock.day_of(int(calls["as_of"].min()))
-        days = [
-            day for day, close in sessions.closes().items() if day >= first_day - BETA_HISTORY and close <= work.as_of
-        ]
-        tickers = list(dict.fromkeys([*calls["ticker"].unique(), *watchlist]))
-        self.market = Market(days or [sessions.FIRST_DAY], work.as_of, work.benchmark(), self._prices(tickers))
+        self._hours = self._sessions(first_day - BETA_HISTORY)
+        opens = {day: opened for day, (opened, close) in self._hours.items() if close <= work.as_of}
+        tickers = list(dict.fromkeys([*calls["ticker"].unique(), *self.watchlist]))
+        self.benchmark, days = self._benchmark(), list(opens) or [sessions.FIRST_DAY]
+        self.market = Market(days, work.as_of, self.benchmark, self._prices(tickers), list(opens.values()))
         self._remember_last_bars()
         self.period = Period(first_day, clock.day_of(int(calls["as_of"].max())))
         self.calls = self._described(calls)
@@ -62,6 +69,16 @@ class Scorecard:
         evidence = Evidence(scores, self.period, self.work.as_of)
         self.work.store.raw.save(evidence.name, evidence.body)
         return evidence
+
+    def _benchmark(self) -> Prices:
+        return self.work.benchmark()
+
+    def _sessions(self, first: date) -> dict[date, tuple[clock.Instant, clock.Instant]]:
+        """Each one's open and close, up to at least the first that opens after the as-of instant."""
+        return {day: (clock.at(day, 9, 30), close) for day, close in sessions.closes().items() if day >= first}
+
+    def _update(self, ticker: str) -> None:
+        yahoo.update(self.work.feed, ticker, self.work.need)
 
     def _prices(self, tickers: list[str]) -> Iterator[Prices]:
         with ThreadPoolExecutor(IN_FLIGHT) as pool:
@@ -77,7 +94,7 @@ class Scorecard:
                 self.unreached[ticker] = "the desk is offline"
             return
         try:
-            yahoo.update(work.feed, ticker, work.need)
+            self._update(ticker)
         except NoData:
             return
         except SourceError as error:
@@ -95,7 +112,7 @@ class Scorecard:
                 del self.unreached[ticker]
 
     def _described(self, calls: pd.DataFrame) -> pd.DataFrame:
-        opens = np.array([clock.at(day, 9, 30) for day in sessions.closes() if day >= self.market.days[0]])
+        opens = np.array([opened for opened, _ in self._hours.values()])
         entry_opens = opens[np.searchsorted(opens, calls["as_of"].to_numpy(), side="right")]
         calls = calls.assign(kind=kinds.of(calls, entry_opens, self.work.settings.cutoffs))
         days = {at: clock.day_of(at) for at in calls["as_of"].unique().tolist()}

@@ -6,6 +6,7 @@ from tieout.core import records
 from tieout.core.errors import BadInput, SourceError, UnknownTicker
 from tieout.core.figure import Gap, Value
 from tieout.core.records import Record
+from tieout.core.tickers import is_crypto
 from tieout.tasks import companies, lookups, screen_rules, subjects
 from tieout.tasks.screen_rules import Judgement, Rule, Term
 from tieout.tasks.subjects import Subject
@@ -61,7 +62,7 @@ def _names(work: Workspace, typed: Sequence[str]) -> dict[str, Subject | Unknown
         return {subject.ticker: subject for subject in subjects.require(work, typed)}
     # Prices are asked for by ticker, even where there are none, so their coverage lists every name.
     asked = work.store.state.query("SELECT subject FROM coverage WHERE dataset = ? ORDER BY 1", tables.BARS.name)
-    if not (fetched := [ticker for (ticker,) in asked if ticker != work.settings.benchmark]):
+    if not (fetched := [ticker for (ticker,) in asked if ticker != work.settings.benchmark and not is_crypto(ticker)]):
         raise BadInput("The desk has fetched no tickers yet. Name some, or run `tieout fetch TICKER...` first.")
     return subjects.resolve(work, fetched)
 

@@ -19,6 +19,10 @@ class Selection(NamedTuple):
     def known(self) -> list[Subject]:
         return [subject for subject in self.found.values() if isinstance(subject, Subject)]
 
+    @property
+    def companies(self) -> list[Subject]:
+        return [subject for subject in self.known if not subject.is_crypto]
+
 
 def wanted(desk: Path, tickers: list[str], file: str | None) -> tuple[list[str], Watchlist]:
     """The typed tickers and the file's; with neither, the desk's watchlist. Positions come from either list."""
@@ -29,9 +33,9 @@ def wanted(desk: Path, tickers: list[str], file: str | None) -> tuple[list[str],
     return names, listed if file or not tickers else Watchlist(listed.holdings)
 
 
-def select(work: Workspace, tickers: list[str], file: str | None) -> Selection:
+def select(work: Workspace, tickers: list[str], file: str | None, *, crypto: bool = False) -> Selection:
     names, listed = wanted(work.settings.desk, tickers, file)
-    found = subjects.resolve(work, names)
+    found = subjects.resolve(work, names, crypto=crypto)
     held = {holding.ticker: holding for holding in listed.holdings}
     # A fund's file may have written BRK-B as BRKB.
     holdings = {name: holding for name in found if (holding := held.get(name) or held.get(name.replace("-", "")))}

@@ -61,11 +61,13 @@ def of_calls(
     plan = backtest.following_calls(shape, entries, column, signs, horizon)
     # The list is the audit's: a name is on it for a year after any call, and an imported record adds the watchlist.
     listed = backtest.following_calls(shape, entries, column, np.ones_like(signs), max(horizon, WATCHED_FOR))
-    listed.wanted[:, [market.column[ticker] for ticker in watchlist if kind == kinds.IMPORTED]] = 1
+    listed.wanted[:, [market.column[ticker] for ticker in card.watchlist if kind == kinds.IMPORTED]] = 1
     new_month = np.diff([day.month for day in market.days], prepend=0) != 0
     whole_list = Plan(listed.wanted, new_month, np.zeros(shape, dtype=bool))
     rows = range(entries[signs != 0].min(), min(stop, entries[signs != 0].max() + horizon))
     warnings = [f"Calls from before {market.days[0]} have no prices, and are left out."] * bool(too_early.any())
+    if len(scorecard.calls_until(work, work.as_of, analyst, crypto=True)):
+        warnings.append("Calls on crypto are left out: it trades on other days. `tieout audit` scores them.")
     if card.unreached:
         warnings.append(f"Prices may be behind for {named(card.unreached)}: {next(iter(card.unreached.values()))}")
     method = (
@@ -129,8 +131,8 @@ def _by(made: pd.DataFrame, analyst: str | None, kind: str | None) -> pd.DataFra
         made = made[(made["setup"] == "") == (kind == kinds.IMPORTED)]
     if not len(made):
         raise BadInput(
-            f"The desk has no {kind + ' ' if kind else ''}calls in that period. Add some with `tieout calls import` "
-            "or `tieout replay`, or test a rule with --where."
+            f"The desk has no {kind + ' ' if kind else ''}calls on companies in that period. "
+            "Add some with `tieout calls import` or `tieout replay`, or test a rule with --where."
         )
     analysts = sorted(made["analyst"].unique())
     if analyst is None:

@@ -1,4 +1,4 @@
-"""From what a user typed to a company. A company is its CIK."""
+"""From what a user typed to a company. A company is its CIK. A coin or a protocol is its name, and has CIK 0."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tieout.core import tickers
 from tieout.core.clock import DAY, Instant
-from tieout.core.errors import BadInput, UnknownTicker
+from tieout.core.errors import BadInput, NotACompany, UnknownTicker
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sec_tickers
 from tieout.warehouse.store import rows
@@ -23,6 +23,10 @@ class Subject(NamedTuple):
     name: str
     main_ticker: str  # the company's first listing, which is this one unless it is a second class
 
+    @property
+    def is_crypto(self) -> bool:
+        return tickers.is_crypto(self.ticker)
+
 
 def distinct(typed: Iterable[str]) -> list[str]:
     """Tickers in the SEC's spelling, once each. Commas separate them as spaces do."""
@@ -32,8 +36,8 @@ def distinct(typed: Iterable[str]) -> list[str]:
     return found
 
 
-def require(work: Workspace, typed: Iterable[str]) -> list[Subject]:
-    found = resolve(work, typed)
+def require(work: Workspace, typed: Iterable[str], *, crypto: bool = False) -> list[Subject]:
+    found = resolve(work, typed, crypto=crypto)
     if not found:
         raise BadInput("Name at least one ticker.")
     for subject in found.values():
@@ -42,8 +46,22 @@ def require(work: Workspace, typed: Iterable[str]) -> list[Subject]:
     return [subject for subject in found.values() if isinstance(subject, Subject)]
 
 
-def resolve(work: Workspace, typed: Iterable[str]) -> dict[str, Subject | UnknownTicker]:
+def resolve(work: Workspace, typed: Iterable[str], *, crypto: bool = False) -> dict[str, Subject | UnknownTicker]:
+    """`crypto` says that the caller can take coins and protocols. Their vendors say later whether they exist."""
     wanted = distinct(typed)
+    listed = [ticker for ticker in wanted if not tickers.is_crypto(ticker)]
+    found = _companies(work, listed) if listed else {}
+    each = {ticker: found.get(ticker) or _crypto(ticker, crypto) for ticker in wanted}
+    return {name.ticker if isinstance(name, Subject) else ticker: name for ticker, name in each.items()}
+
+
+def _crypto(ticker: str, is_taken: bool) -> Subject | UnknownTicker:
+    if is_taken:
+        return Subject(ticker, 0, "", ticker)
+    return NotACompany(f"{ticker} is not a company, and this command is for companies. Try `tieout note {ticker}`.")
+
+
+def _companies(work: Workspace, wanted: list[str]) -> dict[str, Subject | UnknownTicker]:
     _refresh_map(work, MAP_LIFE if work.is_live else None)
     found = _look_up(work, wanted)
     if len(found) < len(wanted):
@@ -55,7 +73,7 @@ def resolve(work: Workspace, typed: Iterable[str]) -> dict[str, Subject | Unknow
         subject = found.get(ticker)
         # Near matches are slow to find, and help only where a few names are mistyped.
         hints = everything if number - len(found) < 50 else everything[:1]
-        resolved[subject.ticker if subject else ticker] = subject or _unknown(ticker, hints)
+        resolved[ticker] = subject or _unknown(ticker, hints)
     return resolved
 
 

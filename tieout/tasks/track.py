@@ -20,8 +20,8 @@ DRIFT_CALLS = 200  # on each side of a change
 class Track:
     """From calls made before the workspace's instant, and outcomes known at it. Loaded only if a run asks."""
 
-    def __init__(self, work: Workspace, analyst: str) -> None:
-        self._work, self._analyst = work, analyst
+    def __init__(self, work: Workspace, analyst: str, *, crypto: bool = False) -> None:
+        self._work, self._analyst, self._crypto = work, analyst, crypto
         self._lock = threading.Lock()
 
     def in_words(self, ticker: str) -> str:
@@ -59,12 +59,13 @@ class Track:
     @cached_property
     def _scored(self) -> "tuple[Scorecard, pd.DataFrame] | None":
         from tieout.tasks import scorecard
+        from tieout.tasks.crypto.scorecard import CryptoScorecard
 
-        made = scorecard.calls_until(self._work, self._finished_by, self._analyst)
+        made = scorecard.calls_until(self._work, self._finished_by, self._analyst, crypto=self._crypto)
         made = made[made["setup"] != ""].reset_index(drop=True)
         if made.empty:
             return None
-        card = scorecard.Scorecard(self._work, made)
+        card = (CryptoScorecard if self._crypto else scorecard.Scorecard)(self._work, made)
         return card, card.scores(self._work.settings.horizon)
 
     @cached_property

@@ -13,7 +13,7 @@ FUTURE = "a future"
 BOND = "a bond, or a CUSIP or ISIN in place of a ticker"
 INDEX = "an index"
 FUND = "a mutual fund"
-PAIR = "a coin or a currency pair"
+PAIR = "a currency pair, or a coin that is not written like BTC-USD"
 FOREIGN = "not a US listing"
 NOT_COMMON = "a warrant, right, unit or preferred share"
 NOT_A_TICKER = "not a ticker"
@@ -29,6 +29,7 @@ VENUE_FILLER = re.compile(
 US_SUFFIXES = {"US", "N", "O", "OQ", "K"}  # Stooq's, FactSet's and Reuters'
 CLASS_OR_SERIES = re.compile(r"[ABCV]|P[A-Z]?|WT[A-Z]?|UN|RI")  # what follows a dash in the SEC's map
 CURRENCY = r"(USD[TC]?|EUR|GBP|JPY|CAD|CHF|AUD|CNY)"
+NOT_A_COIN = re.compile(r"USD|EUR|GBP|JPY|CAD|CHF|AUD|NZD|CN[YH]|HKD|SGD|NOK|SEK|DKK|MXN|BRL|INR|KRW|ZAR|XA[UG]|CASH")
 BLOOMBERG_KINDS = {"INDEX": INDEX, "CURNCY": PAIR, "COMDTY": FUTURE, "CORP": BOND, "GOVT": BOND, "PFD": NOT_COMMON}
 
 # Words that mean something else in a list, unless an exchange beside them says that they are stocks.
@@ -60,6 +61,8 @@ def parse(text: str, listed: Container[str] = (), *, is_stock: bool = False) -> 
     symbol = re.sub(r" ?: ?", ":", text.strip("\"' ").upper())
     if len(symbol) > 100:
         return Uncovered(NOT_A_TICKER)
+    if crypto := _crypto(symbol):
+        return crypto
     if named := re.fullmatch(r".+\((\w+:[\w.-]+)\)", symbol):  # Excel's stock type: APPLE INC. (XNAS:AAPL)
         symbol = named[1]
     for pattern, reason in SHAPES if is_stock else (*WORDS, *SHAPES):
@@ -84,6 +87,14 @@ def is_us_venue(name: str) -> bool:
 def dashed(ticker: str) -> str:
     """The share class that BRKB would be."""
     return f"{ticker[:-1]}-{ticker[-1]}" if len(ticker) > 2 and ticker.isalpha() and ticker[-1] in "ABCV" else ticker
+
+
+def _crypto(symbol: str) -> str | None:
+    """Only spellings that name one asset in dollars: BTC alone is a fund, and BTCUSDT is priced in a stablecoin."""
+    if tickers.is_protocol(name := symbol.lower()):
+        return name if tickers.SLUG.fullmatch(tickers.slug(name)) else None
+    coin = re.fullmatch(r"([A-Z0-9]{1,10})[-/]USD", symbol)
+    return coin[1] + tickers.COIN if coin and not NOT_A_COIN.fullmatch(coin[1]) else None
 
 
 def _spelled(symbol: str, listed: Container[str]) -> str | Uncovered:

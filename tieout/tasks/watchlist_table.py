@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from decimal import Decimal
 
+from tieout.core.tickers import is_crypto
 from tieout.core.watchlist import Skipped
 from tieout.tasks import sheets
 from tieout.tasks import watchlist_symbols as symbols
@@ -122,6 +123,8 @@ class Table:
         cell = self.cell(row, "ticker")
         is_named = cell.upper() == "CASH" and bool(name) and "cash" not in name and "dollar" not in name
         found = symbols.parse(cell, listed, is_stock=is_stock or is_named)
+        if isinstance(found, str) and is_crypto(found) and kinds[:1] in ([], [symbols.PAIR]):
+            return found
         if isinstance(found, Uncovered) and found.reason not in (symbols.NOT_A_TICKER, symbols.FOREIGN):
             return found
         if kinds and kinds[0]:

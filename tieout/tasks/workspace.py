@@ -9,7 +9,9 @@ from typing import Self
 from tieout.core.clock import Instant
 from tieout.core.errors import Refused, SourceError
 from tieout.core.settings import Settings
+from tieout.core.tickers import is_crypto
 from tieout.warehouse.metrics.books import Books
+from tieout.warehouse.metrics.crypto.prices import CryptoPrices
 from tieout.warehouse.metrics.macro import Macro
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.sources import fred, yahoo
@@ -28,6 +30,7 @@ class Workspace:
         self.feed = Feed(self.store, settings)
         self.macro = Macro(self._observations)
         self.troubles: dict[str, SourceError] = {}  # what could not be had, of the data that all names share
+        self.attempted: set[str] = set()  # what is asked for once a command, however many names need it
         self.warnings: list[str] = []
         self.open: dict[str, Books] | None = None  # set where the same books are read at many instants
         self._benchmark: Prices | None = None
@@ -49,6 +52,8 @@ class Workspace:
         return earlier
 
     def prices(self, ticker: str) -> Prices:
+        if is_crypto(ticker):
+            return CryptoPrices(ticker, rows.bars(self.store, ticker), [])
         quote = rows.quote(self.store, ticker)
         return Prices(ticker, rows.bars(self.store, ticker), rows.actions(self.store, ticker), quote)
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from tieout.core import clock, records
+from tieout.core import clock, records, tickers
 from tieout.core.clock import DAY, Instant
 from tieout.core.errors import BadInput, TieoutError
 from tieout.core.figure import Figure
 from tieout.core.receipt import Quoted, Reported
 from tieout.core.records import Record
-from tieout.tasks.verify import formulas, layout, printed, quoted, reading
+from tieout.tasks.verify import crypto, formulas, layout, printed, quoted, reading
 from tieout.tasks.verify.formulas import Receipts, exactly
 from tieout.tasks.verify.originals import SOURCES, Original, Source
 from tieout.tasks.verify.printed import Finding
@@ -23,8 +23,8 @@ from tieout.warehouse.documents import form4
 from tieout.warehouse.store import receipts as kept
 from tieout.warehouse.store.store import Store
 
-READERS = SOURCES | {form4.SOURCE: quoted.Dealt}
-SUBJECT = re.compile(r"[\w-]{1,40}", re.ASCII)  # it names a file in the warehouse
+READERS = SOURCES | {form4.SOURCE: quoted.Dealt} | dict.fromkeys(crypto.SOURCES, crypto.Recorded)
+SUBJECT = re.compile(r"[\w-]{1,44}|defi:\w[\w.-]{0,79}", re.ASCII)  # it names a file in the warehouse
 # An undated value is known from its fetch, and a live run fetches after its own as-of instant.
 LONGEST_RUN = DAY // 2
 
@@ -109,7 +109,8 @@ class _Check:
             try:
                 if name not in READERS or not SUBJECT.fullmatch(subject):
                     raise ValueError(name)
-                source = READERS[name](self.store, subject, self._load, wanted)
+                reader = crypto.Recorded if tickers.is_coin(subject) else READERS[name]
+                source = reader(self.store, subject, self._load, wanted)
             except (TieoutError, ValueError) as error:
                 unknown = f"The desk has no source {name[:20]!r} with a subject {subject[:20]!r}."
                 for figure, places in figures.items():

@@ -21,7 +21,9 @@ MARKS = {
     ".json": (b'"receipts"', b'"no_call"'),
 }
 MOMENT = re.compile(r"(?:^|>)As of (\d{1,2} \w{3} \d{4})(?:, (\d\d):(\d\d) New York)?", re.MULTILINE)
-OWN_TICKER = re.compile(r"^# .*\(([A-Z0-9-]+)\)\s*$|<title>([A-Z0-9-]+)\b[^a-z]", re.MULTILINE)
+OWN_TICKER = re.compile(
+    r"^# .*\(([A-Z0-9-]+|defi:[\w.-]+)\)\s*$|<title>([A-Z0-9-]+|defi:[\w.-]+)\b[^a-z]", re.MULTILINE
+)
 
 
 class Unreadable(Exception):

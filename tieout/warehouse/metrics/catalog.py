@@ -1,5 +1,6 @@
 """The table of metrics, complete: importing each module here is what registers its metrics."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
@@ -52,11 +53,11 @@ def described() -> list[dict[str, Any]]:
     ]
 
 
-def known(name: str) -> str:
-    """A metric's name as the table spells it."""
+def known(name: str, others: Collection[str] = ()) -> str:
+    """A metric's name as the table, or `others`, spells it."""
     spelled = name.strip().lower().replace("-", "_").replace(" ", "_")
-    if spelled in METRICS:
+    if spelled in METRICS or spelled in others:
         return spelled
-    near = get_close_matches(spelled[:60], METRICS, n=3, cutoff=0.5)
+    near = get_close_matches(spelled[:60], {*METRICS, *others}, n=3, cutoff=0.5)
     hint = f"Did you mean {', '.join(near)}? " if near else ""
     raise BadInput(f"There is no metric {name[:60]!r}. {hint}`tieout metrics` lists them all.")

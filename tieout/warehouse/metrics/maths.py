@@ -41,6 +41,11 @@ def volatility(window: Window) -> float:
     return math.sqrt(statistics.covariance(window.gains, window.gains) * SESSIONS_A_YEAR)
 
 
+def volatility_365(window: Window) -> float:
+    """The same for what trades every day."""
+    return math.sqrt(statistics.covariance(window.gains, window.gains) * 365)
+
+
 def drawdown(window: Window) -> float:
     growth = window.growth
     return growth[-1] / max(growth) - 1
@@ -81,6 +86,7 @@ def implied_growth(price: float, cash_flow: float, terminal: float, rate: float)
 
 FUNCTIONS: dict[str, Callable[..., float]] = {
     **{function.__name__: function for function in (total_return, volatility, drawdown, beta, dcf, implied_growth)},
+    "volatility_365": volatility_365,
     "median": lambda *values: statistics.median(values),
     "clamp": lambda value, low, high: min(max(value, low), high),
     "positive": lambda value: float(value > 0),

@@ -2,7 +2,7 @@
 
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from tieout.core import clock, formats
 from tieout.core.clock import Instant
@@ -11,6 +11,7 @@ from tieout.core.period import Period, Span
 from tieout.warehouse.metrics import ties
 from tieout.warehouse.metrics.metric import METRICS, MONEY, PER_SHARE, MarketMetric, PeriodMetric
 from tieout.warehouse.metrics.preliminary import Overlay, Preliminary
+from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.metrics.release import Release
 from tieout.warehouse.metrics.statements import KIND_NAMES, Statements
 from tieout.warehouse.store.rows import Filing
@@ -21,6 +22,17 @@ if TYPE_CHECKING:
 # A period is too old once its successor is past the latest deadline that the SEC allows.
 QUARTERLY_SHELF_DAYS = 200
 ANNUAL_SHELF_DAYS = 500
+
+
+class Priced(Protocol):
+    """What a company's view and a coin's have in common."""
+
+    @property
+    def as_of(self) -> Instant: ...
+    @property
+    def prices(self) -> Prices: ...
+    @property
+    def benchmark(self) -> Prices | None: ...
 
 
 class View:
@@ -35,6 +47,14 @@ class View:
     @property
     def day(self) -> date:
         return clock.day_of(self.as_of)
+
+    @property
+    def prices(self) -> Prices:
+        return self.books.prices
+
+    @property
+    def benchmark(self) -> Prices | None:
+        return self.books.around.benchmark()
 
     @property
     def filed(self) -> "View":

@@ -117,7 +117,8 @@ class Client:
         for _ in range(MOST_REDIRECTS + 1):
             self._take_turn(service)
             routed = url.replace("https://", f"{self._mirror}/", 1) if self._mirror else url
-            with session.stream("GET", routed, params=query, headers=request.headers) as response:
+            method = "POST" if request.json else "GET"
+            with session.stream(method, routed, params=query, headers=request.headers, json=request.json) as response:
                 body = wire.body_of(response)
             if not response.next_request:
                 return self._checked(request, response, body)

@@ -12,6 +12,8 @@ BUILT_IN = (
     "fmp",
     "finnhub",
     "nasdaq",
+    "defillama",
+    "helius",
 )
 
 

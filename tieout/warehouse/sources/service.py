@@ -35,6 +35,7 @@ class Request(NamedTuple):
     query: Mapping[str, str | int] = {}
     headers: Mapping[str, str] = {}
     keys: Sequence[str] = ()  # tried in order
+    json: Mapping[str, object] | None = None  # a body, which makes it a POST
 
 
 def decode(body: bytes | msgspec.Raw, shape: type[T]) -> T:

@@ -12,6 +12,7 @@ from tieout.warehouse.store.tables import (
     FILINGS,
     MACRO,
     OPINIONS,
+    READINGS,
     TICKERS,
     Table,
 )
@@ -76,6 +77,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         AtLeast("high", "low"),
     ),
     ACTIONS.name: (Required("value"), Between("value", 0, 1e6)),
+    READINGS.name: (Required("value"), FINITE),
     MACRO.name: (Required("day"), Required("value"), FINITE),
     CALENDARS.name: (Required("day"), Required("ticker")),
     ESTIMATES.name: (*map(Required, ("period_end", "made", "value")), FINITE),

@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 
 from tieout.core.errors import BadInput, DamagedDesk
+from tieout.core.tickers import file_name
 from tieout.warehouse.store.raw import RawBodies
 from tieout.warehouse.store.state import State
 from tieout.warehouse.store.tables import TABLES, Table
@@ -32,10 +33,10 @@ class Store:
         return next(table for table in TABLES if table.name == name)
 
     def path(self, table: Table, subject: str | int) -> Path:
-        return self.folder / "warehouse" / table.name / f"{subject}.parquet"
+        return self.folder / "warehouse" / table.name / f"{file_name(str(subject))}.parquet"
 
     def lock(self, name: str) -> Path:
-        return self.folder / "locks" / name
+        return self.folder / "locks" / file_name(name)
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return self._engine.cursor()

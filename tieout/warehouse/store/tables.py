@@ -130,6 +130,14 @@ INSIDER_TRADES = Table(
     {"code": "VARCHAR", "day": "DATE", "shares": "DOUBLE", "price": "DOUBLE", "owner": "VARCHAR", "role": "VARCHAR"}
     | {"planned": "BOOLEAN", "held_indirectly": "DOUBLE", "form": "VARCHAR"},
 )
+# What a vendor says of a protocol or a token. `stamp` is a UTC day's start, or the instant of a snapshot.
+READINGS = Table(
+    "readings",
+    "subject",
+    {"source": "VARCHAR", "field": "VARCHAR", "stamp": "BIGINT", "item": "VARCHAR"},
+    {"value": "DOUBLE"},
+    {},
+)
 QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
 
 TABLES = (
@@ -149,5 +157,6 @@ TABLES = (
     PASSAGES,
     INSIDER_FILINGS,
     INSIDER_TRADES,
+    READINGS,
     QUARANTINE,
 )

@@ -1,0 +1,1 @@
+"""Coins and protocols: fetching them, and drafting their notes."""

@@ -1,0 +1,1 @@
+"""Figures for coins and protocols, on a calendar of seven UTC days."""
