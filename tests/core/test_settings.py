@@ -45,7 +45,11 @@ def test_the_config_holds_listings_and_valuation(config_file):
         '[tickers."brk.b"]\ncik = 7\nshares_per_receipt = 5\npeers = ["bf.b"]\n[valuation]\nterminal_growth = 0.02'
     )
     settings = Settings.load()
-    assert settings.listing("BRK-B").model_dump() == {"cik": 7, "shares_per_receipt": 5, "peers": ("BF-B",)}
+    assert settings.listing("BRK-B").model_dump(exclude_none=True) == {
+        "cik": 7,
+        "shares_per_receipt": 5,
+        "peers": ("BF-B",),
+    }
     assert (settings.valuation.terminal_growth, settings.listing("ACME").cik) == (0.02, None)
 
 

@@ -34,11 +34,19 @@ def test_verify_reads_the_raw_reply_and_not_the_warehouse(desk, monkeypatch):
 
 
 def test_a_call_is_carried_until_its_flip_trips(desk, vendors):
-    vendors.shock = {date(2024, 6, 10): 0.5}
+    vendors.shock = {("TINY-USD", date(2024, 6, 10)): 0.5}
     lines = [note(desk(f"2024-06-{day:02}"), "TINY-USD") for day in (8, 9, 10)]
     assert [line["status"] for line in lines] == ["covered", "carried", "covered"]
     assert lines[0]["stance"] == "long"
     assert {"flip", "move"} <= {change["kind"] for change in lines[2]["changes"]}
+
+
+def test_the_benchmarks_own_large_move_is_news(desk, vendors):
+    vendors.shock = {("BIG-USD", date(2024, 6, 9)): 1.2}
+    lines = [note(desk(f"2024-06-{day:02}"), "BIG-USD") for day in (8, 9)]
+    assert [change["text"].endswith("against cash.") for change in lines[1]["changes"] if change["kind"] == "move"] == [
+        True
+    ]
 
 
 def test_a_protocol_with_no_token_price_is_a_pass(desk, vendors):

@@ -57,7 +57,7 @@ def test_old_data_is_a_gap(desk, set_clock):
 
 def test_another_coin_under_the_same_symbol_is_not_spliced_on(desk, vendors, set_clock):
     before = values(desk(), "BIG-USD", "price")
-    vendors.shock = dict.fromkeys(utc_days.between(DAY, date(2024, 7, 3)), 1000)
+    vendors.shock = {("BIG-USD", day): 1000 for day in utc_days.between(DAY, date(2024, 7, 3))}
     set_clock("2024-07-02T12:00:00+00:00")
     work = desk()
     assert values(work, "BIG-USD", "price") == before

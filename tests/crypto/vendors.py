@@ -38,7 +38,7 @@ class Vendors(Scripted):
         stamps = {day: utc_days.start_of(day) for day in self.days(query.get("period1", query.get("start", 0)))}
         name = path.rpartition("/")[2]
         if name in DRIFT:
-            closes = [close(name, day) * self.shock.get(day, 1) for day in stamps]
+            closes = [close(name, day) * self.shock.get((name, day), 1) for day in stamps]
             quote = {"open": [price * 0.99 for price in closes], "volume": [1] * len(closes)}
             quote |= dict.fromkeys(("close", "high", "low"), closes)
             meta = {"symbol": name, "currency": "USD", "instrumentType": "CRYPTOCURRENCY"}

@@ -26,7 +26,7 @@ def show_calendar(
 ) -> None:
     """Print when each name reports next. Default: the watchlist."""
     from tieout.core import clock
-    from tieout.core.errors import UnknownTicker
+    from tieout.core.errors import NotCovered, UnknownTicker
     from tieout.tasks import calendar, companies, selection
 
     with workspace(as_of, offline=offline) as work:
@@ -35,7 +35,7 @@ def show_calendar(
         if unknown and not chosen.known:
             raise unknown[0]
         calendar.fetch_indexes(work, chosen.known)
-        failed = bool(unknown or work.troubles)
+        failed = bool(work.troubles) or any(tickers or not isinstance(error, NotCovered) for error in unknown)
         calendar.refresh(work, chosen.known)
         found, today = calendar.upcoming(work, chosen.known), clock.day_of(work.as_of)
         work.warnings += [line for subject in chosen.known for line in companies.offline_warnings(work, subject)]

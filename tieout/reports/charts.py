@@ -10,6 +10,7 @@ from datetime import date
 from msgspec import Struct
 
 from tieout.core.note import Performance
+from tieout.core.tickers import is_protocol
 from tieout.reports.page import Page
 from tieout.reports.printed import Printed
 
@@ -76,7 +77,7 @@ def price_chart(page: Page) -> LineChart | None:
     traces = [_trace(line, to_x, to_y) for line in series]
     ends = spread_of([_last_y(trace, to_y(1)) for trace in traces], PRICE_HEIGHT)
     lines = [
-        Line(ticker, path_of(trace), [], total, y)
+        Line("token" if is_protocol(ticker) else ticker, path_of(trace), [], total, y)
         for (ticker, total), trace, y in zip(page.returns, traces, ends, strict=True)
     ]
     months = _month_starts(first, last)

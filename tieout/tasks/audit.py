@@ -188,7 +188,8 @@ def _price_warnings(card: Scorecard, scores: pd.DataFrame) -> Iterator[str]:
     if card.unreached:
         yield f"Prices may be behind for {named(list(card.unreached))}: {next(iter(card.unreached.values()))}"
     if len(unpriced := scores.loc[scores["status"] == scoring.UNPRICED, "ticker"].unique()):
-        yield f"Some calls on {named(unpriced)} have no prices, and are in no figure. Failed companies often vanish so."
+        why = "A protocol may have no token." if card.is_crypto else "Failed companies often vanish so."
+        yield f"Some calls on {named(unpriced)} have no prices, and are in no figure. {why}"
     if len(stopped := scores.loc[scores["status"] == scoring.STOPPED, "ticker"].unique()):
         yield f"Prices end for {named(stopped)}. Calls then open are scored to the last one, as having stopped trading."
 

@@ -131,7 +131,7 @@ def _by(made: pd.DataFrame, analyst: str | None, kind: str | None) -> pd.DataFra
         made = made[(made["setup"] == "") == (kind == kinds.IMPORTED)]
     if not len(made):
         raise BadInput(
-            f"The desk has no {kind + ' ' if kind else ''}calls on companies in that period. "
+            f"The desk has no {kind + ' ' if kind else ''}calls in that period, leaving aside any on crypto. "
             "Add some with `tieout calls import` or `tieout replay`, or test a rule with --where."
         )
     analysts = sorted(made["analyst"].unique())

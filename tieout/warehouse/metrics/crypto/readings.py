@@ -10,8 +10,8 @@ from tieout.core.receipt import Reported
 from tieout.warehouse.sources import defillama, helius
 from tieout.warehouse.store.readings import Reading
 
-REWRITABLE = "History that DefiLlama can rewrite: it may differ from what was shown at the time."
-SNAPSHOT = "A snapshot, known only from when the desk fetched it."
+REWRITABLE = "DefiLlama can rewrite this history."
+SNAPSHOT = "A snapshot, known from its fetch."
 SHELF_SECONDS = 3 * DAY
 
 SNAPSHOT_UNITS = {
