@@ -1,11 +1,12 @@
 import json
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
-from tests.crypto.vendors import close
-from tieout.tasks import audit, call_record, single, watchlists
+from tests.crypto.vendors import close, tvl
+from tieout.core import utc_days
+from tieout.tasks import audit, call_record, lookups, single, watchlists
 from tieout.tasks.verify.check import verify
 
 
@@ -31,6 +32,19 @@ def test_verify_reads_the_raw_reply_and_not_the_warehouse(desk, monkeypatch):
     load = work.store.raw.load
     monkeypatch.setattr(work.store.raw, "load", lambda name: load(name).replace(b", 100]", b", 101]"))
     assert "the raw body gives 101" in verify(work.store, [Path(line["json"])]).problems[0].problem
+
+
+def test_no_change_is_measured_across_a_recomputed_history(desk, vendors, set_clock):
+    note(desk(), "defi:lend.fi")
+    set_clock("2024-07-03T12:00:00+00:00")
+    points = [{"date": utc_days.start_of(day), "totalLiquidityUSD": 2 * tvl(day)} for day in vendors.days()]
+    vendors.replies["protocol"] = (200, {"name": "Lend", "tvl": points})
+    work = desk()
+    set_clock("2024-07-03T12:00:05+00:00")
+    assert verify(work.store, [Path(note(work, "defi:lend.fi")["json"])]).problems == []
+    for each, last in ((work, date(2024, 7, 2)), (desk("2024-07-02"), date(2024, 6, 30))):
+        (row,) = lookups.figures(each, ["defi:lend.fi"], ["tvl_change_1m"])
+        assert row["value"] == pytest.approx(tvl(last) / tvl(last - timedelta(30)) - 1, rel=1e-9)
 
 
 def test_a_call_is_carried_until_its_flip_trips(desk, vendors):

@@ -24,7 +24,7 @@ class Asset(NamedTuple):
     view: CryptoView  # at the workspace's instant
 
     def as_of(self, instant: Instant) -> CryptoView:
-        return self.view._replace(as_of=instant, snapshots_until=_snapshots_until(instant))
+        return self.view._replace(as_of=instant, fetched_by=_fetched_by(instant))
 
 
 def load(work: Workspace, ticker: str) -> Asset:
@@ -36,7 +36,7 @@ def load(work: Workspace, ticker: str) -> Asset:
         load=cache(partial(readings, work.store)),
         mint=_mint(work, ticker),
         as_of=work.as_of,
-        snapshots_until=clock.now() if work.is_live else work.as_of,
+        fetched_by=clock.now() if work.is_live else work.as_of,
     )
     return Asset(defillama.profile(work.feed, ticker), view)
 
@@ -114,5 +114,5 @@ def _mint(work: Workspace, ticker: str) -> str:
     return work.settings.listing(ticker).mint or defillama.profile(work.feed, ticker).mint
 
 
-def _snapshots_until(instant: Instant) -> Instant:
+def _fetched_by(instant: Instant) -> Instant:
     return clock.now() if coverage.is_present(instant) else instant

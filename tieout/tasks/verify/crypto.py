@@ -58,7 +58,7 @@ class Recorded:
                 parsed = self._parsed(row.source, row.body, field, row.stamp if is_snapshot else None)
                 if found := parsed.get((field, row.stamp, item)):
                     dated = found._replace(known_at=max(found.known_at, row.known_at))
-                    yield Original(figure_of(self._subject, dated), undated=is_snapshot)
+                    yield Original(figure_of(self._subject, dated), undated=is_snapshot or dated != found)
 
     def _read_chart(self, source: str, name: str) -> dict[date, Bar]:
         body, now = self._load(name), clock.now()

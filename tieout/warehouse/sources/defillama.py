@@ -1,5 +1,6 @@
 """DefiLlama: a protocol's daily history, which the vendor can rewrite, and snapshots of its pools."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,11 +14,13 @@ from tieout.warehouse.sources.feed import Feed, Need, Parsed
 from tieout.warehouse.sources.service import Request, Service, decode
 from tieout.warehouse.sources.source import Source
 from tieout.warehouse.sources.yahoo import Timestamp
-from tieout.warehouse.store.tables import READINGS
+from tieout.warehouse.store.readings import Reading, readings
+from tieout.warehouse.store.tables import READINGS, Columns
 
 SOURCE = "defillama"
 TVL, FEES, REVENUE, SUPPLY, APY, POOL_TVL = "tvl", "dailyFees", "dailyRevenue", "peggedUSD", "apy", "tvlUsd"
 STABLECOINS, YIELDS = "stablecoins", "yields"  # subjects that all protocols share
+USUALLY_REVISED = 3  # days: the latest few may change while they settle
 
 
 class Locked(Struct):
@@ -120,10 +123,18 @@ def _update_history(
         return
     body, parsed = feed.client.get(request, lambda body: parse(body, name, clock.now()))
     ends = parsed[READINGS.name]["known_at"]
-    # A day that the vendor fills in later is known from now, as a day that it rewrites is.
-    known_at = [end if end > covered.through else clock.now() for end in ends]
+    # A day that the vendor fills in later is known from now, as a day that it rewrites is. So are the new days of
+    # a recomputed series, or a change would be measured from the old basis to the new.
+    is_recomputed = _is_recomputed(readings(feed.store, subject, name), parsed[READINGS.name])
+    known_at = [clock.now() if is_recomputed or end <= covered.through else end for end in ends]
     feed.ingest(subject, body, {READINGS.name: parsed[READINGS.name] | {"known_at": known_at}})
     feed.cover(READINGS.name, f"{subject} {name}", complete_until(max(ends, default=0)), **about(body))
+
+
+def _is_recomputed(stored: list[Reading], fresh: Columns) -> bool:
+    before = {row.stamp: row.value for row in stored}
+    days = zip(fresh["stamp"], fresh["value"], strict=True)
+    return sum(not math.isclose(value, before.get(at, value), rel_tol=0.01) for at, value in days) > USUALLY_REVISED
 
 
 def parse(body: bytes, name: str, fetched_at: Instant) -> Parsed:
