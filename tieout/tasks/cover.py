@@ -9,21 +9,19 @@ from msgspec.structs import replace
 from tieout.agent.analyst import Analyst
 from tieout.agent.debate import argue
 from tieout.agent.rules import RulesAnalyst
-from tieout.core import alerts
+from tieout.core import alerts, tickers
 from tieout.core.alerts import Alert
 from tieout.core.debate import Claim, Debate
 from tieout.core.errors import NotCovered, TieoutError
 from tieout.core.note import Note, Outcome
 from tieout.core.watchlist import Holding
-from tieout.tasks import companies, notes, optional_sources, outcomes, priors, run_records, runs
-from tieout.tasks.changes import Triggers
+from tieout.tasks import briefs, notes, outcomes, priors, run_records, runs
+from tieout.tasks.crypto import notes as crypto_notes
 from tieout.tasks.subjects import Subject
 from tieout.tasks.track import Track
 from tieout.tasks.workers import Workers
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import calls, receipts
-
-CALLS_REMEMBERED = 60  # of which a restatement says whether they used the old value
 
 
 class Job:
@@ -41,7 +39,7 @@ class Job:
     ) -> None:
         self.work, self.run, self.analyst, self.always_argue = work, run, analyst, always_argue
         self.holdings, self.workers = holdings or {}, workers or Workers()
-        self.track = Track(work, analyst.name)
+        self.track, self._crypto_track = Track(work, analyst.name), Track(work, analyst.name, crypto=True)
         self.last_mornings = run_records.last_mornings(work.store.state, run, work.as_of)
         self.place = run  # where its notes go, under the reports folder
         self.endings: tuple[str, ...] = ("json", "md", "html")
@@ -49,6 +47,9 @@ class Job:
         self.rounds = 1.0  # how many times over this job's debates the whole run is
         self.objection: str | None = None  # why the run may not spend; empty once it may
         work.feed.compute = self.workers.compute
+
+    def track_of(self, ticker: str) -> Track:
+        return self._crypto_track if tickers.is_crypto(ticker) else self.track
 
 
 class Unheard(NamedTuple):
@@ -75,8 +76,8 @@ def cover(job: Job, subject: Subject) -> Outcome:
 def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
     """Everything that costs nothing. A name that needs no debate is finished here."""
     try:
-        brief = _brief(job, subject)
-        note = job.extend(subject, job.workers.draft(job.work, brief))
+        brief = briefs.gather(job.work, subject, job.analyst.fingerprint)
+        note = job.extend(subject, _draft(job, brief))
         if job.always_argue and note.debate:
             note = replace(note, debate=None, alerts=(Alert("routine", Claim("A new debate was asked for.")),))
         previous = brief.prior.debate if brief.prior else None
@@ -85,7 +86,7 @@ def prepare(job: Job, subject: Subject) -> Outcome | Waiting:
             return _publish(job, note, unheard)
         dossier = replace(note.dossier, prior=priors.for_reconciler(previous, note.alerts, job.analyst.name))
         if job.analyst.name != RulesAnalyst.name:  # the rules do not learn
-            dossier = replace(dossier, record=job.track.in_words(subject.ticker))
+            dossier = replace(dossier, record=job.track_of(subject.ticker).in_words(subject.ticker))
         note = replace(note, dossier=dossier)
         return Waiting(note, unheard, _outcome(job, note, unheard))
     except Exception as error:
@@ -128,16 +129,8 @@ def _failed(waiting: Waiting, error: Exception) -> Outcome:
     return replace(waiting.outcome, status="failed", has_note=False, error=failure("", error).error)
 
 
-def _brief(job: Job, subject: Subject) -> notes.Brief:
-    work, settings = job.work, job.work.settings
-    price_trouble = "" if settings.offline else str(companies.refresh(work, subject) or "")
-    work.update_second_prices(subject.ticker)
-    prior = next(iter(calls.before(work.store.state, subject.ticker, subject.cik, work.as_of, 1)), None)
-    used = calls.facts_used(work.store.state, subject.cik, work.as_of, CALLS_REMEMBERED)
-    triggers = Triggers(job.analyst.fingerprint, settings.move_sigmas, settings.call_life, used)
-    warnings = (*filter(None, [settings.notice]), *companies.offline_warnings(work, subject))
-    opinions, news = optional_sources.second_opinions(work, subject.ticker), optional_sources.news(work, subject)
-    return notes.Brief(subject, opinions, prior, triggers, price_trouble, warnings, news)
+def _draft(job: Job, brief: notes.Brief) -> Note:
+    return crypto_notes.draft(job.work, brief) if brief.subject.is_crypto else job.workers.draft(job.work, brief)
 
 
 def _unheard(job: Job, brief: notes.Brief) -> Unheard | None:
@@ -146,7 +139,7 @@ def _unheard(job: Job, brief: notes.Brief) -> Unheard | None:
     if not brief.prior or morning is None or brief.prior.entry.as_of <= morning:
         return None
     for seen in calls.before(job.work.store.state, subject.ticker, subject.cik, morning + 1, 1):
-        since = job.workers.draft(job.work, brief._replace(prior=seen)).alerts
+        since = _draft(job, brief._replace(prior=seen)).alerts
         return Unheard(seen.debate, tuple(alerts.news(since)))
     return None
 
@@ -163,10 +156,10 @@ def _publish(job: Job, note: Note, unheard: Unheard) -> Outcome:
     if not job.endings:  # a dry run
         return _outcome(job, note, unheard)
     if note.debate and note.debate.call.confidence:
-        note = replace(note, calibrated=job.track.calibrated(note.debate.call.confidence))
+        note = replace(note, calibrated=job.track_of(ticker).calibrated(note.debate.call.confidence))
     rendered = job.workers.render(note)
     receipts.keep(job.work.store.state, rendered.figures)
     for ending, content in (("json", rendered.json), ("md", rendered.markdown), ("html", rendered.html)):
         if ending in job.endings:
-            runs.write(job.work, job.place, f"{ticker}.{ending}", content)
+            runs.write(job.work, job.place, f"{tickers.file_name(ticker)}.{ending}", content)
     return _outcome(job, note, unheard)

@@ -1,6 +1,7 @@
 """Planning a replay: which names are argued on which past days, and what an earlier attempt has done already."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Literal, NamedTuple, get_args
 
@@ -9,8 +10,11 @@ from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.errors import BadInput, TieoutError
 from tieout.tasks import companies
+from tieout.tasks.crypto import assets
+from tieout.tasks.crypto.notes import ANY_SIGN_OF_LIFE
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
+from tieout.warehouse.metrics.crypto import catalog
 from tieout.warehouse.sources import sec
 from tieout.warehouse.store import tables
 
@@ -52,12 +56,11 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
     for subject in names:
         sql = "SELECT as_of FROM calls WHERE ticker = ? AND analyst = ? AND setup = ?"
         made = {at for (at,) in work.store.state.query(sql, subject.ticker, analyst.name, analyst.fingerprint)}
-        prices = work.prices(subject.ticker)
-        first_report = _first_report(work, subject)
+        is_listed = _has_figures(work, subject.ticker) if subject.is_crypto else _has_price_and_report(work, subject)
         for instant in _instants(work, subject, first, every):
             if instant in made:
                 already_made += 1
-            elif not prices.last_close(instant) or first_report > instant:
+            elif not is_listed(instant):
                 unlisted += 1
             else:
                 rounds[instant].append(subject)
@@ -67,6 +70,11 @@ def plan(work: Workspace, analyst: Analyst, names: list[Subject], first: date, e
     return planned
 
 
+def _has_price_and_report(work: Workspace, subject: Subject) -> Callable[[Instant], object]:
+    prices, first_report = work.prices(subject.ticker), _first_report(work, subject)
+    return lambda instant: first_report <= instant and prices.last_close(instant)
+
+
 def _first_report(work: Workspace, subject: Subject) -> Instant:
     """Zero if it cannot be told, so that the name fails with its own message and the others go on."""
     try:
@@ -74,6 +82,11 @@ def _first_report(work: Workspace, subject: Subject) -> Instant:
     except TieoutError:
         return 0
     return reports[0][0] if reports else 0
+
+
+def _has_figures(work: Workspace, ticker: str) -> Callable[[Instant], object]:
+    asset = assets.load(work, ticker)
+    return lambda instant: any(catalog.latest(asset.as_of(instant), name) for name in ANY_SIGN_OF_LIFE)
 
 
 def _instants(work: Workspace, subject: Subject, first: date, every: str) -> list[Instant]:

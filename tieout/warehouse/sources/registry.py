@@ -20,6 +20,8 @@ BUILT_IN = (
     "gdelt",
     "finnhub",
     "nasdaq",
+    "defillama",
+    "helius",
 )
 
 

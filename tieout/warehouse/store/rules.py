@@ -13,6 +13,7 @@ from tieout.warehouse.store.tables import (
     HEADLINES,
     MACRO,
     OPINIONS,
+    READINGS,
     TICKERS,
     Table,
 )
@@ -77,6 +78,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         AtLeast("high", "low"),
     ),
     ACTIONS.name: (Required("value"), Between("value", 0, 1e6)),
+    READINGS.name: (Required("value"), FINITE),
     MACRO.name: (Required("day"), Required("value"), FINITE),
     HEADLINES.name: (*map(Required, ("text", "url", "published")), Matches("url", r"^https?://\S+$")),
     CALENDARS.name: (Required("day"), Required("ticker")),
