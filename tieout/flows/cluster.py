@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tieout.core.errors import BadInput, TieoutError
 from tieout.flows.batches import Batch, run_batch
+from tieout.tasks import processes
 from tieout.tasks.workers import RemoteWorkers, Workers
+from tieout.tasks.workspace import Workspace
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner
@@ -58,9 +60,11 @@ class DaskWorkers(RemoteWorkers):
 
 
 @contextmanager
-def workers(address: str | None) -> Iterator[Workers]:
-    if not address:
-        yield Workers()
+def workers(work: Workspace, names: int = 0) -> Iterator[Workers]:
+    """The cluster in the settings, or else this machine, with more of its cores for many `names`."""
+    if not (address := work.settings.dask_scheduler):
+        with processes.workers(work, names) as local:
+            yield local
         return
     try:
         from prefect_dask.task_runners import DaskTaskRunner

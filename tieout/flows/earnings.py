@@ -36,7 +36,7 @@ def earnings(
     with (
         Workspace(settings, clock.as_of(as_of)) as work,
         FileLock(work.store.lock("earnings")),  # two runs at once would both find a note due
-        cluster.workers(settings.dask_scheduler) as workers,
+        cluster.workers(work) as workers,
     ):
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         chosen = selection.select(work, tickers or [], None)

@@ -30,7 +30,7 @@ def replay(
     """Run it again to resume: a name and date that this analyst and set-up has called is not argued twice."""
     settings = Settings.load(**options or {})
     start, end = replaying.window(first, last, every)
-    with Workspace(settings, end) as work, cluster.workers(settings.dask_scheduler) as workers:
+    with Workspace(settings, end) as work, cluster.workers(work) as workers:
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         if settings.blind and not spending.paid(analyst):
             raise BadInput("Blind mode is for a language model: the rules remember nothing. Set TIEOUT_MODEL.")

@@ -1,5 +1,6 @@
 """The sweep: a note on every name, and the morning note on what changed."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from prefect import flow
@@ -31,9 +32,10 @@ def sweep(
     A dry run returns an estimate of what the sweep would argue and spend. `deliver` sends the morning note.
     """
     settings = Settings.load(**options or {})
-    with Workspace(settings, clock.as_of(as_of)) as work, cluster.workers(settings.dask_scheduler) as workers:
+    with Workspace(settings, clock.as_of(as_of)) as work, ExitStack() as stack:
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         chosen = selection.select(work, tickers or [], watchlist, crypto=True)
+        workers = stack.enter_context(cluster.workers(work, len(chosen.known)))
         if dry_run:
             job = Job(work, "", analyst, chosen.holdings, workers, always_argue=always_argue)
             job.endings = ()

@@ -66,7 +66,7 @@ class PeriodEnds(Dates):
         super().__init__(name, cells, order)
         self._today += timedelta(20 * 366)
 
-    def day(self, cell: str) -> date:
+    def period_end(self, cell: str) -> date:
         for spelling in ("%Y %m", "%m %Y", "%b %Y", "%B %Y"):
             with suppress(ValueError):
                 month = datetime.strptime(re.sub(r"[-/]", " ", cell), spelling).replace(tzinfo=clock.NEW_YORK)

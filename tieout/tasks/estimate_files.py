@@ -154,7 +154,7 @@ class _Table:
         if len(source) > LONGEST_SOURCE:
             raise BadInput(f"the source is longer than the limit of {LONGEST_SOURCE} characters.")
         period, made = (row.at(self._at[field]) for field in ("period", "date"))
-        return ticker, self._periods.day(period), clock.day_of(self._dates.read(made)), source
+        return ticker, self._periods.period_end(period), clock.day_of(self._dates.read(made)), source
 
     def _metric(self, row: Row, kind: str) -> str:
         """Where each metric has its column, the basis is that of the plain EPS column."""

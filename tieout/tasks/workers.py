@@ -50,12 +50,17 @@ class Parcel(NamedTuple):
     as_of: Instant
 
 
-def pack(work: Workspace, subject: Subject) -> Parcel:
-    """The Parquet files that one name's note reads, after fetching those that a local run would fetch on demand."""
-    store, peers = work.store, companies.peers(work, subject)
+def fetch_shared(work: Workspace) -> None:
+    """What every note reads, so that no two workers ask for it."""
     work.benchmark()
     for series in macro.BACKDROP:
         work.macro.latest(series, work.as_of)
+
+
+def pack(work: Workspace, subject: Subject) -> Parcel:
+    """The Parquet files that one name's note reads, after fetching those that a local run would fetch on demand."""
+    store, peers = work.store, companies.peers(work, subject)
+    fetch_shared(work)
     paths = [store.path(tables.MACRO, series) for series in macro.BACKDROP]
     paths += [store.path(tables.TICKERS, "sec")] if peers else []
     tickers = {work.settings.benchmark}
