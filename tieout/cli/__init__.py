@@ -22,8 +22,10 @@ def application() -> "typer.Typer":
         filings,
         lookups,
         operations,
+        prices,
         replay,
         research,
+        sources,
         spend,
         watchlist,
     )

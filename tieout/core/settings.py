@@ -1,10 +1,12 @@
 """Settings, from arguments, then the environment, then `.env`, then the desk's config.toml."""
 
+import os
 import tomllib
 from datetime import date, time
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Annotated, Any, Self, cast
 
+from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
@@ -19,7 +21,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from tieout.core.budget import Budget
 from tieout.core.errors import BadInput
-from tieout.core.tickers import normalize
+from tieout.core.tickers import CASH, MINT, is_coin, is_crypto, normalize
 
 
 def _web_address(text: str) -> str:
@@ -27,6 +29,12 @@ def _web_address(text: str) -> str:
         return str(AnyHttpUrl(text)).rstrip("/")
     except ValidationError:
         raise ValueError("write an address like http://127.0.0.1:8000") from None
+
+
+def _coin(ticker: str) -> str:
+    if not is_coin(ticker):
+        raise ValueError("name a coin, like BTC-USD")
+    return ticker
 
 
 WebAddress = Annotated[str, AfterValidator(_web_address)]
@@ -41,6 +49,7 @@ class Listing(BaseModel):
     cik: int | None = Field(None, gt=0, lt=10**10)
     shares_per_receipt: float | None = Field(None, gt=0, le=10_000)
     peers: tuple[Ticker, ...] = Field((), max_length=25)
+    mint: str | None = Field(None, pattern=f"^{MINT.pattern}$")  # a Solana token's address
 
 
 class Valuation(BaseModel):
@@ -68,12 +77,14 @@ class Settings(BaseSettings):
     offline: bool = False
     mirror: WebAddress | None = None
     rate_limits: bool = True
-    prices: Literal["yahoo"] = "yahoo"
+    prices: str = Field("yahoo", pattern=r"\w")  # vendors in order of preference, separated by commas
     benchmark: Ticker = "SPY"
+    crypto_benchmark: Annotated[Ticker, AfterValidator(_coin)] = "BTC-USD"
     horizon: int = Field(63, ge=1, le=756)
     notice: str = ""  # printed on every note, such as a firm's own disclaimer
     tickers: dict[Ticker, Listing] = {}
     valuation: Valuation = Valuation()
+    sources: dict[str, bool] = {}  # turns a source of headlines or second opinions on or off
 
     move_sigmas: float = Field(3, gt=0)
     call_life: int = Field(21, ge=0)  # sessions
@@ -96,6 +107,7 @@ class Settings(BaseSettings):
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
     finnhub_api_key: SecretStr | None = Field(None, validation_alias="FINNHUB_API_KEY")
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
+    service_keys: dict[str, SecretStr] = {}  # every NAME_API_KEY, since another package may bring a source
 
     @classmethod
     def load(cls, *, isolated: bool = False, **given: Any) -> Self:
@@ -105,6 +117,7 @@ class Settings(BaseSettings):
         try:
             if isolated:
                 return cast(Self, cls.model_construct(**given)).model_copy(update={"desk": Path(given["desk"])})
+            given = {"service_keys": _service_keys()} | given
             chosen = cls(**{name: value for name, value in given.items() if value is not None})
             saved = cls._saved(chosen.desk / "config.toml")
             if not saved:
@@ -129,7 +142,7 @@ class Settings(BaseSettings):
         except ValueError as error:
             raise BadInput(f"{path} is not valid TOML in UTF-8: {error}.") from None
         for name in saved:
-            if name.endswith("api_key") or name == "notify":
+            if name.endswith("api_key") or name in ("notify", "service_keys"):
                 raise BadInput(f"Remove {name} from {path}: keys belong in the environment or in .env.")
             if name not in cls.model_fields or name == "desk":
                 raise BadInput(f"{path} has a setting that Tieout does not know: {name}.")
@@ -143,12 +156,32 @@ class Settings(BaseSettings):
         except RuntimeError as error:  # ~nobody, or a loop of links
             raise ValueError(str(error)) from None
 
+    @property
+    def price_order(self) -> list[str]:
+        return list(dict.fromkeys(self.prices.lower().replace(",", " ").split()))
+
     def listing(self, ticker: str) -> Listing:
         return self.tickers.get(ticker) or Listing()
 
+    def benchmark_of(self, ticker: str) -> str:
+        """What a call on a name must beat."""
+        if not is_crypto(ticker):
+            return self.benchmark
+        return CASH if ticker == self.crypto_benchmark else self.crypto_benchmark
+
+    def keys_in(self, variable: str) -> list[str]:
+        """A data source's keys, by the name of their variable."""
+        return keys(self.service_keys.get(variable) or getattr(self, variable.lower(), None))
+
     def secrets(self) -> list[str]:
         """Every key, so that messages and stored replies can be cleared of them."""
-        return [key for value in vars(self).values() if isinstance(value, SecretStr) for key in keys(value)]
+        held = (*vars(self).values(), *self.service_keys.values())
+        return list(dict.fromkeys(key for value in held if isinstance(value, SecretStr) for key in keys(value)))
+
+
+def _service_keys() -> dict[str, str]:
+    variables = (*dotenv_values(".env", encoding="utf-8-sig").items(), *os.environ.items())
+    return {name: value for name, value in variables if value and name.endswith("_API_KEY")}
 
 
 def _overlaid(saved: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:

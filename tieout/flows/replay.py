@@ -30,12 +30,14 @@ def replay(
     """Run it again to resume: a name and date that this analyst and set-up has called is not argued twice."""
     settings = Settings.load(**options or {})
     start, end = replaying.window(first, last, every)
-    with Workspace(settings, end) as work, cluster.workers(settings.dask_scheduler) as workers:
+    with Workspace(settings, end) as work, cluster.workers(work) as workers:
         analyst = analyst_for(settings, StoredReplies(work.store.state))
         if settings.blind and not spending.paid(analyst):
             raise BadInput("Blind mode is for a language model: the rules remember nothing. Set TIEOUT_MODEL.")
-        chosen = selection.select(work, tickers or [], None)
+        chosen = selection.select(work, tickers or [], None, crypto=True)
         failures = {ticker: str(found) for ticker, found in chosen.found.items() if isinstance(found, Exception)}
+        if every == "filing":
+            failures |= {name.ticker: "Crypto has no filings to replay at." for name in chosen.known if name.is_crypto}
         work.feed.compute, work.open = workers.compute, {}
         failures |= {name.ticker: name.error for name in fetching.refresh_all(work, chosen.known) if name.error}
         known = [subject for subject in chosen.known if subject.ticker not in failures]

@@ -21,7 +21,7 @@ def as_markdown(page: Page) -> str:
 def _opening(page: Page) -> Blocks:
     dossier = page.note.dossier
     yield f"# {escape(dossier.company)} ({escape(dossier.ticker)})"
-    facts = (f"As of {page.as_of}", page.title, escape(dossier.industry), f"CIK {dossier.cik}")
+    facts = (f"As of {page.as_of}", page.title, escape(dossier.industry), f"CIK {dossier.cik}" if dossier.cik else "")
     yield " · ".join(filter(None, facts))
     if page.argument:
         yield from _call(page.argument)
@@ -94,6 +94,9 @@ def _front(page: Page) -> Blocks:
 def _valuation(page: Page) -> Blocks:
     yield from _sheets(page.valuation)
     yield from _insert(page.back)
+    yield from _claims("## In the news", page.news)
+    if page.news:
+        yield "Others' words, unchecked. Undated and later items are left out."
 
 
 def _insert(insert: Insert) -> Blocks:

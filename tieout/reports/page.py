@@ -7,11 +7,11 @@ from msgspec import Struct
 from tieout.core.alerts import Alert
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap, Value
-from tieout.core.note import Edition, Note, Quarter, Sheet
+from tieout.core.note import NEWS, Edition, Note, Quarter, Sheet
 from tieout.core.records import Record, public_receipts
 from tieout.reports import dcf_tables, sources, wording
 from tieout.reports.argument import Argument, argument
-from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, passage, printed
+from tieout.reports.printed import Link, Passage, Printed, day_text, event_link, headline, passage, printed
 from tieout.reports.sheets import PrintedSheet, printed_sheet
 
 # In order of preference: a bank, or a name with no prices, fills its places from further down.
@@ -19,6 +19,10 @@ KEY_FIGURES = (
     *("price", "market_cap", "revenue", "revenue_growth", "operating_margin", "efficiency_ratio"),
     *("return_on_equity", "pe", "fcf_yield", "pb", "eps_diluted", "net_margin", "free_cash_flow"),
     *("gross_margin", "net_cash", "net_income", "equity"),
+)
+CRYPTO_KEY_FIGURES = (
+    *("price", "tvl", "tvl_change_3m", "fees_4w", "revenue_4w", "return_3m", "excess_return_3m", "volatility"),
+    *("drawdown", "return_1m", "return_12m", "beta", "momentum", "tvl_change_1m"),
 )
 KEY_FIGURE_COUNT = 8
 
@@ -55,6 +59,7 @@ class Page(Struct, frozen=True, kw_only=True):
     title: str
     front: Insert  # what a special edition puts before the figures
     back: Insert  # and after the argument
+    news: list[Passage]
     valuation: list[PrintedSheet]
     sections: dict[str, list[Printed]]
     mismatches: list[Mismatch]
@@ -96,13 +101,14 @@ def lay_out(note: Note) -> Page:
     )
     receipts = public_receipts([*dossier.figures.values(), *unnamed])
     newest_events = sorted(dossier.events.values(), key=lambda event: event.day, reverse=True)
+    preferred = CRYPTO_KEY_FIGURES if dossier.is_crypto else KEY_FIGURES
     return Page(
         note=note,
         as_of=wording.moment(dossier.as_of),
         argument=argued,
         changes=changes,
         calibrated=calibrated,
-        key_figures=[named[name] for name in KEY_FIGURES if name in named][:KEY_FIGURE_COUNT],
+        key_figures=[named[name] for name in preferred if name in named][:KEY_FIGURE_COUNT],
         returns=returns,
         results_span="year" if any(_is_year(quarter.revenue) for quarter in note.quarters) else "quarter",
         results_columns=columns,
@@ -110,6 +116,7 @@ def lay_out(note: Note) -> Page:
         title=edition.title,
         front=front,
         back=back,
+        news=[headline(item) for name, item in named.items() if name.startswith(NEWS)],
         valuation=valuation,
         sections=_sections(dossier, named),
         mismatches=[
@@ -159,6 +166,7 @@ def _sections(dossier: Dossier, named: dict[str, Printed]) -> dict[str, list[Pri
     }
     placed = {name for names in dossier.sections.values() for name in names}
     placed |= {name for item in dossier.disagreements for name in (item.ours, item.theirs, item.difference)}
+    placed |= {name for name in named if name.startswith(NEWS)}
     sections.setdefault("Other", []).extend(item for name, item in named.items() if name not in placed)
     return {heading: items for heading, items in sections.items() if items}
 

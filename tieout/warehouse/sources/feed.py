@@ -44,6 +44,7 @@ class Feed:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self.settings = store, settings
         self.compute: Callable[..., Parsed] = operator.call  # a sweep may send the heavy parsers to its workers
+        self.given_up: set[str] = set()  # price vendors that failed a cross-check
         self._client: Client | None = None
         self._lock = threading.Lock()
 
@@ -52,7 +53,7 @@ class Feed:
         from tieout.warehouse.sources.client import Client
 
         with self._lock:
-            self._client = self._client or Client(self.settings)
+            self._client = self._client or Client(self.settings, self.store.state)
             return self._client
 
     def pull(self, request: Request, parse: Callable[[bytes], Parsed], subject: str | int) -> Parsed:

@@ -75,6 +75,8 @@ BARS = Table(
     {"high": "DOUBLE", "low": "DOUBLE", "volume": "DOUBLE", "currency": "VARCHAR", "instrument": "VARCHAR"},
 )
 ACTIONS = Table("actions", "ticker", {"source": "VARCHAR", "day": "DATE", "kind": "VARCHAR"}, {"value": "DOUBLE"}, {})
+# How each imported price file was read, so that `verify` can read it again.
+PRICE_FILES = Table("price_files", "ticker", {"source": "VARCHAR"}, {}, {"name": "VARCHAR", "options": "VARCHAR"})
 # Whole vintages, so that what a past day shows never depends on which other days were fetched.
 MACRO = Table("macro", "series", {"vintage": "DATE", "day": "DATE"}, {"value": "DOUBLE"}, {"dated": "BOOLEAN"})
 # Another vendor's statements. They carry no date, so they are known from when they were fetched.
@@ -84,6 +86,14 @@ OPINIONS = Table(
     {"source": "VARCHAR", "metric": "VARCHAR", "period_end": "DATE"},
     {"value": "DOUBLE", "unit": "VARCHAR"},
     {},
+)
+# A reworded headline is a correction, and so is known later than it was published.
+HEADLINES = Table(
+    "headlines",
+    "ticker",
+    {"source": "VARCHAR", "url": "VARCHAR"},
+    {"text": "VARCHAR"},
+    {"publisher": "VARCHAR", "published": "TIMESTAMPTZ"},
 )
 # What was read from each earnings release. `place` is the cell or the span of text that a value came from.
 RELEASES = Table(
@@ -130,6 +140,14 @@ INSIDER_TRADES = Table(
     {"code": "VARCHAR", "day": "DATE", "shares": "DOUBLE", "price": "DOUBLE", "owner": "VARCHAR", "role": "VARCHAR"}
     | {"planned": "BOOLEAN", "held_indirectly": "DOUBLE", "form": "VARCHAR"},
 )
+# What a vendor says of a protocol or a token. `stamp` is a UTC day's start, or the instant of a snapshot.
+READINGS = Table(
+    "readings",
+    "subject",
+    {"source": "VARCHAR", "field": "VARCHAR", "stamp": "BIGINT", "item": "VARCHAR"},
+    {"value": "DOUBLE"},
+    {},
+)
 QUARANTINE = Table("quarantine", "subject", {"table_name": "VARCHAR", "row": "VARCHAR"}, {}, {"reason": "VARCHAR"})
 
 TABLES = (
@@ -142,12 +160,15 @@ TABLES = (
     RELEASES,
     BARS,
     ACTIONS,
+    PRICE_FILES,
     MACRO,
     OPINIONS,
+    HEADLINES,
     CALENDARS,
     ESTIMATES,
     PASSAGES,
     INSIDER_FILINGS,
     INSIDER_TRADES,
+    READINGS,
     QUARANTINE,
 )
