@@ -1,17 +1,17 @@
-"""Workers on a Dask cluster, through Prefect's task runner."""
+"""The workers for a run: this machine's, or a Dask cluster's through Prefect's task runner."""
 
 import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tieout.core.errors import BadInput, TieoutError
 from tieout.flows.batches import Batch, run_batch
 from tieout.tasks import processes
-from tieout.tasks.workers import RemoteWorkers, Workers
+from tieout.tasks.workers import LocalWorkers, RemoteWorkers, Workers
 from tieout.tasks.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 BATCH = 25
 CONNECT_SECONDS = 30
+MOST_DRAFTERS = 2  # the coordinator, which fetches, argues and writes, cannot feed more
 
 
 class DaskWorkers(RemoteWorkers):
@@ -62,10 +63,18 @@ class DaskWorkers(RemoteWorkers):
 @contextmanager
 def workers(work: Workspace, names: int = 0) -> Iterator[Workers]:
     """The cluster in the settings, or else this machine, with more of its cores for many `names`."""
-    if not (address := work.settings.dask_scheduler):
-        with processes.workers(work, names) as local:
+    if address := work.settings.dask_scheduler:
+        with _connected(address) as cluster:
+            yield cluster
+    elif spare := min(processes.cores_for(names) - 1, MOST_DRAFTERS):
+        with closing(LocalWorkers(work, spare)) as local:
             yield local
-        return
+    else:
+        yield Workers()
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Workers]:
     try:
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:

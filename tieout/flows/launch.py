@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from tieout.core.errors import TieoutError
+from tieout.tasks.processes import COLLECT_AFTER
 
 START_SECONDS = 120
 SERVER_SETTING = re.compile(rb"PREFECT_API_URL|api\.url|\[(tool\.prefect|api\])")
@@ -61,6 +62,7 @@ def _import_quickly(*modules: str) -> None:
             import_module(module)
     finally:
         gc.freeze()
+        gc.set_threshold(COLLECT_AFTER)
         gc.enable()
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple, cast
 
 from tieout.core import records
@@ -102,22 +104,30 @@ def figures(
 def panel(
     work: Workspace, tickers: Sequence[str], metrics: Iterable[str], instants: Sequence[Instant], span: str = "ttm"
 ) -> list[Cell]:
-    names, chosen, cells = checked_metrics(metrics), checked_span(span), []
+    names, chosen = checked_metrics(metrics), checked_span(span)
     if len(tickers) * len(names) * len(instants) > MOST_CELLS:
         raise BadInput(f"A panel may have at most {MOST_CELLS:,} cells.")
-    for subject in subjects.require(work, tickers, crypto=True):
-        ticker = subject.ticker
-        books = _asset(work, ticker) if subject.is_crypto else _books(work, subject, instants)
-        seen: dict[str, Figure] = {}
-        for instant in instants:
-            view = books.as_of(instant)
-            for name in names:
-                if value := _value(view, name, chosen):
-                    seen[value.id] = value
-                    cells.append(Cell(ticker, instant, name, value.value, value.id))
-                else:
-                    cells.append(Cell(ticker, instant, name, None, None))
-        receipts.keep(work.store.state, seen.values())
+    from tieout.tasks import processes  # slow to import, and single look-ups never need it
+
+    each_name = partial(_cells, names=names, instants=instants, span=chosen)
+    return list(chain.from_iterable(processes.each(work, each_name, subjects.require(work, tickers, crypto=True))))
+
+
+def _cells(
+    work: Workspace, subject: subjects.Subject, names: list[str], instants: Sequence[Instant], span: Span
+) -> list[Cell]:
+    ticker, cells = subject.ticker, []
+    books = _asset(work, ticker) if subject.is_crypto else _books(work, subject, instants)
+    seen: dict[str, Figure] = {}
+    for instant in instants:
+        view = books.as_of(instant)
+        for name in names:
+            if value := _value(view, name, span):
+                seen[value.id] = value
+                cells.append(Cell(ticker, instant, name, value.value, value.id))
+            else:
+                cells.append(Cell(ticker, instant, name, None, None))
+    receipts.keep(work.store.state, seen.values())
     return cells
 
 

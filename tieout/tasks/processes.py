@@ -1,64 +1,75 @@
-"""Drafting notes on this machine's other cores. It is most of a name's work, and threads cannot share it."""
+"""This machine's other cores. Figures are computed in Python, which threads cannot share out."""
 
 import gc
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import closing, contextmanager
+import multiprocessing
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
-
-import loky
+from typing import Any, TypeVar
 
 from tieout.core.clock import Instant
 from tieout.core.errors import SourceError
-from tieout.core.note import Note
 from tieout.core.settings import Settings
-from tieout.tasks import notes
-from tieout.tasks.workers import Workers, fetch_shared
 from tieout.tasks.workspace import Workspace
 
-FEWEST_NAMES = 24  # below this, starting a process costs more than it saves
-MOST_PROCESSES = 2  # the coordinator, which fetches, argues and writes, cannot feed more
-IDLE_SECONDS = 30  # after which a worker leaves, so that a killed sweep strands none
+T = TypeVar("T")
+FEWEST_NAMES = 32  # below this, starting a process costs more than it saves
+MOST_PROCESSES = 4  # each holds about 150 MB
+IDLE_SECONDS = 30  # after which a worker leaves, so that a killed command strands none
+COLLECT_AFTER = 50_000  # new objects. At Python's 700, collecting takes a quarter of a name's time
 
-_work: Workspace  # in a worker, its own hold on the run's desk
-
-
-@contextmanager
-def workers(work: Workspace, names: int) -> Iterator[Workers]:
-    count = min(loky.cpu_count() - 1, MOST_PROCESSES)
-    if names < FEWEST_NAMES or count < 1:
-        yield Workers()
-    else:
-        with closing(ProcessWorkers(work, count)) as pool:
-            yield pool
+_work: Workspace  # in a worker, its own hold on the desk
 
 
-class ProcessWorkers(Workers):
+def cores_for(names: int) -> int:
+    if names < FEWEST_NAMES or multiprocessing.current_process().daemon:  # a daemon may have no children
+        return 1
+    import loky  # it counts a container's share, where `os` counts the host's
+
+    return min(int(loky.cpu_count()), MOST_PROCESSES)
+
+
+class Pool:
+    """Processes that each open the same desk."""
+
     def __init__(self, work: Workspace, count: int) -> None:
-        # loky, unlike multiprocessing, does not run the caller's script again in each worker.
-        self._pool = loky.ProcessPoolExecutor(
-            count, timeout=IDLE_SECONDS, initializer=partial(_open, work.settings, work.as_of)
-        )
-        self.in_flight = Workers.in_flight + count
+        import loky  # unlike multiprocessing, it does not run the caller's script again in each worker
 
-    def draft(self, work: Workspace, brief: notes.Brief) -> Note:
-        fetch_shared(work)
+        self._work, opening = work, partial(_open, work.settings, work.as_of)
+        self._pool = loky.ProcessPoolExecutor(count, timeout=IDLE_SECONDS, initializer=opening)
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """As `function(work, *arguments)` would here."""
+        result: T
         try:
-            note, troubles = self._pool.submit(_draft, brief).result()
+            result, warnings, troubles = self._pool.submit(_call, function, *arguments).result()
         except BrokenExecutor:  # as when the system, short of memory, has killed a worker
-            return notes.draft(work, brief)
-        work.troubles.update(troubles)
-        return note
+            return function(self._work, *arguments)
+        self._work.warnings += warnings
+        self._work.troubles.update(troubles)
+        return result
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
+
+
+def each(work: Workspace, function: Callable[[Workspace, Any], T], names: Sequence[Any]) -> Iterator[T]:
+    """`function(work, name)` for each, in order."""
+    if (cores := cores_for(len(names))) == 1:
+        yield from (function(work, name) for name in names)
+        return
+    with closing(Pool(work, cores)) as pool, ThreadPoolExecutor(2 * cores) as waiting:
+        yield from waiting.map(partial(pool.call, function), names)
 
 
 def _open(settings: Settings, as_of: Instant) -> None:
     global _work
     _work = Workspace(settings, as_of)
     gc.freeze()
+    gc.set_threshold(COLLECT_AFTER)
 
 
-def _draft(brief: notes.Brief) -> tuple[Note, dict[str, SourceError]]:
-    return notes.draft(_work, brief), _work.troubles
+def _call(function: Callable[..., T], *arguments: Any) -> tuple[T, list[str], dict[str, SourceError]]:
+    _work.warnings = []
+    return function(_work, *arguments), _work.warnings, _work.troubles

@@ -1,6 +1,6 @@
-"""Where a sweep's computing is done: in this process, or on workers that share no disk with it.
+"""Where a sweep's computing is done: in this process, on this machine's other cores, or on other machines.
 
-A worker takes bytes and returns a result. It fetches nothing, calls no model and writes nothing to the desk.
+A remote worker takes bytes and returns a result. It fetches nothing, calls no model and writes nothing to the desk.
 """
 
 import tempfile
@@ -12,7 +12,7 @@ from tieout.core.clock import Instant
 from tieout.core.note import Note
 from tieout.core.settings import Settings
 from tieout.reports.note import Rendered, render_note
-from tieout.tasks import companies, notes
+from tieout.tasks import companies, notes, processes
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics import macro
@@ -35,6 +35,20 @@ class Workers:
 
     def render(self, note: Note) -> Rendered:
         return self.compute(render_note, note)
+
+
+class LocalWorkers(Workers):
+    """Other processes draft the notes, from the desk itself."""
+
+    def __init__(self, work: Workspace, count: int) -> None:
+        self._pool, self.in_flight = processes.Pool(work, count), Workers.in_flight + count
+
+    def draft(self, work: Workspace, brief: notes.Brief) -> Note:
+        fetch_shared(work)
+        return self._pool.call(notes.draft, brief)
+
+    def close(self) -> None:
+        self._pool.close()
 
 
 class RemoteWorkers(Workers):
