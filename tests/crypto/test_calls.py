@@ -58,9 +58,8 @@ def test_a_call_is_carried_until_its_flip_trips(desk, vendors):
 def test_the_benchmarks_own_large_move_is_news(desk, vendors):
     vendors.shock = {("BIG-USD", date(2024, 6, 9)): 1.2}
     lines = [note(desk(f"2024-06-{day:02}"), "BIG-USD") for day in (8, 9)]
-    assert [change["text"].endswith("against cash.") for change in lines[1]["changes"] if change["kind"] == "move"] == [
-        True
-    ]
+    (move,) = (change["text"] for change in lines[1]["changes"] if change["kind"] == "move")
+    assert "ahead of cash" in move
 
 
 def test_a_protocol_with_no_token_price_is_a_pass(desk, vendors):

@@ -156,3 +156,8 @@ def test_a_follow_up_takes_from_the_release_a_line_that_xbrl_lacks(cli, prefect,
     (eps,) = (row for row in read(line)["figures"] if (row["metric"], row["span"]) == ("eps_diluted", "quarter"))
     assert (line["edition"], eps["value"]) == ("follow-up", -7.14)
     assert any("Preliminary" in note for note in eps["notes"])
+
+
+def test_a_fund_does_not_pass_for_a_name_with_nothing_due(earnings):
+    line = earnings("2025-11-20", "BASKET")
+    assert (line["status"], line["not_covered"]) == ("failed", True)

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from tests.reports.sample import AS_OF, YEAR, filed, sample_note, with_call
 from tieout.core import clock, formats, records
 from tieout.core.errors import BadInput
-from tieout.core.note import Note
+from tieout.core.note import Note, Sheet
 from tieout.reports import shown
 from tieout.reports.note import render_note
+from tieout.reports.sheets import printed_sheet
 
 
 def carried(note):
@@ -145,3 +146,9 @@ def test_the_reader_sees_an_edit_made_inside_a_figure():
 def test_a_page_with_no_receipts_is_refused():
     with pytest.raises(BadInput, match="no readable receipts"):
         shown.embedded_receipts("<p>Not a report</p>")
+
+
+def test_a_tables_caveat_names_its_cell():
+    plain = filed("EPS", 2, YEAR)
+    sheet = Sheet("The quarter", "", ["", "Now", "Before"], [["EPS", plain, plain.noting("Estimated.")]])
+    assert printed_sheet(sheet).caveats == ["EPS (Before): Estimated"]

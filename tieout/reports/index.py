@@ -59,7 +59,9 @@ def headline(run: Run) -> str:
     """It owns up to failures, because a name that was not looked at may be the one with news."""
     loud = len(with_news(run))
     failed = sum(outcome.status == "failed" and not outcome.not_covered for outcome in run.outcomes)
-    if loud:
+    if run.reported is not None and (written := sum(bool(outcome.edition) for outcome in run.outcomes)):
+        news = "1 new note" if written == 1 else f"{written:,} new notes"
+    elif loud:
         news = "1 name needs a look" if loud == 1 else f"{loud:,} names need a look"
     elif not any(outcome.has_note for outcome in run.outcomes):
         return "nothing is due" if run.reported is not None and not failed else "no notes were written"

@@ -1,5 +1,6 @@
 """A table made ready to print."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -22,7 +23,24 @@ class PrintedSheet(Struct, frozen=True):
 
     @property
     def caveats(self) -> list[str]:
-        return list(dict.fromkeys(part for cell in self.figures() for part in cell.caveats.split("; ") if part))
+        """Each names its rows and columns, since under a table it would seem to be about the first."""
+        places: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for row in (self.head, *self.rows):
+            for column, cell in zip(self.head, row, strict=False):
+                place = (_label(row[0]), _label(column))
+                for part in filter(None, cell.caveats.split("; ") if isinstance(cell, Printed) else ()):
+                    places[part].append(place)
+        return [f"{where}: {part}" if (where := _where(cells)) else part for part, cells in places.items()]
+
+
+def _label(heading: Cell) -> str:
+    return heading if isinstance(heading, str) else ""  # a figure printed here would have no receipt
+
+
+def _where(cells: list[tuple[str, str]]) -> str:
+    rows, columns = (list(dict.fromkeys(filter(None, names))) for names in zip(*cells, strict=True))
+    within = f" ({', '.join(columns)})" if rows and columns else ""
+    return f"{', '.join(rows)}{within}"
 
 
 def printed_sheet(sheet: Sheet) -> PrintedSheet:

@@ -45,7 +45,7 @@ def draft(work: Workspace, brief: Brief) -> Note:
     """The note from stored rows alone. It has a debate only if nothing has changed and the last one is carried."""
     opened = companies.open_books(work, brief.subject, fetch=False)
     view = opened.books.as_of(work.as_of)
-    _check_covered(view)
+    check_covered(view)
     dossier = dossiers.build(view, work.settings.benchmark, work.settings.horizon, brief.opinions)
     provisional = _is_before_results(view)
     dossier = _priced_before_results(dossier) if provisional else dossier
@@ -79,7 +79,7 @@ def _priced_before_results(dossier: Dossier) -> Dossier:
     return replace(dossier, figures=dossier.figures | marked)
 
 
-def _check_covered(view: View) -> None:
+def check_covered(view: View) -> None:
     books = view.books
     has_statements = books.calendar.latest_report(view.as_of)
     is_fund = books.prices.instrument in FUND_INSTRUMENTS or books.company.sic in FUND_CODES

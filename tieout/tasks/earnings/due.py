@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tieout.core import clock
 from tieout.core.schedule import Due
-from tieout.tasks import acceptances, companies
+from tieout.tasks import acceptances, companies, notes
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.view import View
@@ -36,6 +36,8 @@ def owed(work: Workspace, subject: Subject, due: Due | None) -> Owed | None:
     """It reads the filing index alone unless there is a new release, so a name with nothing due costs little."""
     written = editions.until(work.store.state, subject.ticker, work.as_of)
     filings, today = _public(work, subject.cik), clock.day_of(work.as_of)
+    if not any(filing.form in sec.PERIODIC_FORMS for filing in filings):
+        notes.check_covered(view_of(work, subject))  # or a fund, or a wrong CIK, would pass for a quiet name
     recent = [filing for filing in filings if today - filing.filed <= NEWS_FOR]
     report = next((f for f in reversed(recent) if f.form in sec.PERIODIC_FORMS), None)
     results = _results(work, subject, [f for f in recent if f.form == "8-K" and "2.02" in f.items], written)

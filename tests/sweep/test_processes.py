@@ -1,0 +1,46 @@
+"""Work spread over this machine's cores."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tieout import Desk
+from tieout.core.errors import BadInput
+from tieout.tasks import lookups, processes
+
+
+@pytest.fixture
+def spread(monkeypatch):
+    return lambda: monkeypatch.setattr(processes, "cores_for", lambda names: 2)
+
+
+def test_a_sweep_gives_the_same_notes(sweep, market, spread, tmp_path):
+    def notes(desk):
+        lines = sweep(*market.tickers, "BASKET", desk=str(tmp_path / desk))["notes"]
+        return [(line["status"], line["error"], line["json"] and Path(line["json"]).read_text()) for line in lines]
+
+    alone = notes("alone")
+    spread()
+    assert notes("spread") == alone
+
+
+def test_a_panel_gives_the_same_cells_and_keeps_their_receipts(environment, market, spread, tmp_path):
+    asked = (market.tickers, ["revenue", "pe"], ["2024-06-28", "2025-06-30"])
+    alone = Desk(tmp_path / "alone").panel(*asked)
+    spread()
+    desk = Desk(tmp_path / "spread")
+    assert desk.panel(*asked).equals(alone)
+    assert desk.receipt(alone["receipt"][0])["value"] == alone["value"][0]
+
+
+def test_a_workers_error_is_raised_here(open_desk):
+    with closing(processes.Pool(open_desk(), 1)) as pool, pytest.raises(BadInput, match="no receipt"):
+        pool.call(lookups.receipt, "0123")
+
+
+def test_a_killed_worker_costs_only_time(open_desk):
+    own = os.getpid()
+    with closing(processes.Pool(open_desk(), 1)) as pool:
+        assert [pool.call(lambda work: os.getpid() == own or os._exit(9)) for _ in range(2)] == [True, True]
