@@ -11,6 +11,8 @@ from tieout.cli.output import complain, print_json, print_table, printable
 from tieout.cli.progress import progress_bar
 from tieout.cli.spend import print_estimate
 
+MOST_NAMED = 20  # in one message
+
 Argue = Annotated[bool, typer.Option("--argue", help="Argue again even where nothing has changed.")]
 
 
@@ -92,6 +94,7 @@ def report(summary: dict[str, Any], as_json: bool, *, named: bool = True) -> Non
         if entry["error"]:
             failures[entry["error"]].append(entry["ticker"])
     for message, names in failures.items():
-        complain(message if message.startswith(names[0]) else f"{', '.join(names)}: {message}")
+        others = f" and {len(names) - MOST_NAMED:,} others" if len(names) > MOST_NAMED else ""
+        complain(message if message.startswith(names[0]) else f"{', '.join(names[:MOST_NAMED])}{others}: {message}")
     # A fund in a portfolio is no fault of the night's run; one asked for by name is a request that was not met.
     raise typer.Exit(any(entry["status"] == "failed" and (named or not entry["not_covered"]) for entry in notes))
