@@ -30,6 +30,7 @@ class Vendors(Scripted):
     def __init__(self):
         super().__init__()
         self.RequestHandlerClass, self.replies, self.shock = Handler, {}, {}
+        self.hangs = ""  # a part of the addresses that get no answer
 
     def days(self, since=0):
         return utc_days.between(max(FIRST, utc_days.day_of(int(since))), utc_days.day_of(clock.now()))
@@ -78,6 +79,9 @@ class Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         path = address.path + method
         self.server.seen.append(path)
+        if self.server.hangs and self.server.hangs in path:
+            self.rfile.read(1)  # until the client hangs up
+            return
         found = next((reply for part, reply in self.server.replies.items() if part in path), None)
         if not found:
             body = self.server.reply(path, dict(parse_qsl(address.query)))

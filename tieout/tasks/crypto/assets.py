@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tieout.core import clock, tickers
 from tieout.core.clock import Instant
-from tieout.core.errors import NoData, SourceError, UnknownTicker
+from tieout.core.errors import Down, NoData, SourceError, UnknownTicker
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.crypto.prices import CryptoPrices
 from tieout.warehouse.metrics.crypto.view import CryptoView
@@ -50,6 +50,8 @@ def refresh(work: Workspace, ticker: str) -> SourceError | None:
         (_refresh_protocol if tickers.is_protocol(ticker) else _refresh_coin)(work, ticker)
     except SourceError as error:
         trouble = error
+    if isinstance(trouble, Down):
+        work.troubles[str(trouble)] = trouble
     if ticker != (benchmark := work.settings.crypto_benchmark):
         _shared(work, f"The crypto benchmark, {benchmark}", partial(update_prices, work, benchmark))
     if work.is_live and (mint := _mint(work, ticker)):

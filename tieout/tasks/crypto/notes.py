@@ -66,7 +66,9 @@ def _why_no_call(dossier: Dossier, trouble: str) -> str:
     """A protocol with no token is still argued, and the missing price makes its call a pass."""
     if not trouble and dossier.figures.keys() & ANY_SIGN_OF_LIFE:
         return ""
-    cause = trouble or dossier.gaps["tvl" if dossier.kind == "protocol" else "price"].reason + "."
+    if trouble:  # the source's own advice stands: the name and the date are not at fault
+        return f"No call without current data. {trouble}"
+    cause = dossier.gaps["tvl" if dossier.kind == "protocol" else "price"].reason + "."
     return (
         f"No call without current data. {cause[0].upper()}{cause[1:]} "
         f"Check the name and the as-of date, then run `tieout fetch {dossier.ticker}` and try again."

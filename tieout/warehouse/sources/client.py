@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import httpx
 
-from tieout.core.errors import CorruptReply, Limited, NoData, NotInPlan, Refused, SourceError
+from tieout.core.errors import CorruptReply, Down, Limited, NoData, NotInPlan, Refused, SourceError
 from tieout.core.settings import Settings
 from tieout.warehouse.sources import wire
 from tieout.warehouse.sources.impatience import Impatience
@@ -31,6 +31,7 @@ STALL = 30  # seconds with no byte
 MOST_REDIRECTS = 3
 GIVE_UP_AFTER = 4  # requests in a row that used all their attempts: the service is down
 REST = 60  # seconds for which it is then left alone. A long sweep outlives a short outage
+SILENT_REST = 600  # the same for a host that hung, which costs far more to try again
 
 # httpx logs each URL, where keys travel, and httpcore each reply's headers, which may echo them.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -55,6 +56,7 @@ class Client:
         self._limiters: dict[str, Limiter] = {}
         self._failures: Counter[str] = Counter()
         self._resting: dict[str, tuple[float, str]] = {}  # service -> until when, and why
+        self._silent: dict[str, float] = {}  # host -> until when it is left alone
         self._blocks: list[str] = []
 
     def get(self, request: Request, parse: Callable[[bytes], T]) -> tuple[bytes, T]:
@@ -94,11 +96,11 @@ class Client:
         for attempt in range(ATTEMPTS):
             until, why = self._resting.get(name, (0, ""))
             if time.monotonic() < until:
-                raise SourceError(why)
+                raise (Down if request.service.silence else SourceError)(why)
             self._impatience.check(name)  # nobody is waiting any more, and each attempt spends quota
             try:
                 with self._keys.sending(request.service, next(iter(request.keys), "")):
-                    body = self._download(request)
+                    body = self._download_unless_silent(request)
                     parsed = parse(body)
             except wire.OverLimit as excess:
                 raise SourceError(f"{name} {excess}.") from None
@@ -111,10 +113,10 @@ class Client:
             else:
                 self._failures[name] = 0
                 return body, parsed
-        raise self._give_up(name, problem) from None
+        raise self._give_up(request.service, problem) from None
 
-    def _give_up(self, name: str, problem: Exception) -> SourceError:
-        rest = getattr(problem, "retry_after", 0)
+    def _give_up(self, service: Service, problem: Exception) -> SourceError:
+        name, rest = service.name, getattr(problem, "retry_after", 0)
         if isinstance(problem, CorruptReply):
             what = "sent a corrupt reply"
         else:
@@ -125,7 +127,19 @@ class Client:
         message = f"{name} {what} ({detail}). Try again later."
         if rest > 0:
             self._resting[name] = (time.monotonic() + rest, message)
-        return SourceError(message)
+        return (Down if service.silence and not isinstance(problem, CorruptReply) else SourceError)(message)
+
+    def _download_unless_silent(self, request: Request) -> bytes:
+        """By host, since one of a service's hosts can hang while the others answer."""
+        if not request.service.silence:
+            return self._download(request)
+        host = httpx.URL(request.url).host
+        if time.monotonic() >= self._silent.get(host, 0):
+            try:
+                return self._download(request)
+            except httpx.TimeoutException:
+                self._silent[host] = time.monotonic() + SILENT_REST
+        raise Down(f"{request.service.name} gave no usable reply in time. Try again later.")
 
     def _download(self, request: Request) -> bytes:
         service, url, query = request.service, request.url, request.query or None
@@ -134,7 +148,10 @@ class Client:
             self._take_turn(service)
             routed = url.replace("https://", f"{self._mirror}/", 1) if self._mirror else url
             method = "POST" if request.json else "GET"
-            with session.stream(method, routed, params=query, headers=request.headers, json=request.json) as response:
+            timeout = service.silence or session.timeout
+            with session.stream(
+                method, routed, params=query, headers=request.headers, json=request.json, timeout=timeout
+            ) as response:
                 body = wire.body_of(response)
             if not response.next_request:
                 return self._checked(request, response, body)

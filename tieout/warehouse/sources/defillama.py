@@ -73,7 +73,7 @@ def _explain(status: int, body: bytes) -> None:
         raise SourceError("DefiLlama keeps this for its paid plan.")
 
 
-DEFILLAMA = Service("DefiLlama", 4, _explain)
+DEFILLAMA = Service("DefiLlama", 4, _explain, silence=10)
 
 
 def page_url(subject: str) -> str:

@@ -56,7 +56,7 @@ def _explain(status: int, body: bytes) -> None:
         raise BadKey(f"Helius refused the key. Correct {KEY}, or unset it.")
 
 
-HELIUS = Service("Helius", 2, _explain, key_parameter="api-key")
+HELIUS = Service("Helius", 2, _explain, key_parameter="api-key", silence=10)
 
 
 def page_url(mint: str) -> str:

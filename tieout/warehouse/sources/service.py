@@ -29,6 +29,9 @@ class Service(NamedTuple):
     as_browser: bool = False
     key_parameter: str = ""
     free_quota: int | None = None  # requests a day for a key on the free plan
+    # Seconds with no byte after which its host is taken to be down, and is not asked again for a while. For replies
+    # that are too large to be hurried as a whole, from a service that most of a run can do without.
+    silence: float | None = None
 
 
 class Request(NamedTuple):
