@@ -79,14 +79,13 @@ def receipt(receipt_id: Annotated[str, typer.Argument(metavar="ID")], as_json: J
 def list_metrics(as_json: Json = False) -> None:
     """List the metrics and what each means."""
     from tieout.warehouse.metrics import catalog
-    from tieout.warehouse.metrics.crypto import catalog as crypto
+    from tieout.warehouse.metrics.crypto import meanings
 
-    table = catalog.described()
+    table = meanings.added_to(catalog.described())
     if as_json:
         print_json(table)
     else:
         print_table(("metric", "unit", "meaning"), ((row["name"], row["unit"], row["meaning"]) for row in table))
-        print(f"\nCoins and protocols have {', '.join(crypto.METRICS)}.")
 
 
 def _print_receipt(figure: "Figure", indent: str = "", letter: str = "") -> None:
