@@ -142,3 +142,10 @@ def test_the_command_names_the_option_that_it_lacks(cli):
     Path("prices.csv").write_text(CLEAN)
     done = cli("prices", "import", "prices.csv", "--ticker", "GIZMOS")
     assert done.returncode == 2 and "--adjusted" in done.stderr
+
+
+@pytest.mark.parametrize("ticker", ["BTC-USD", "btc/usd", "defi:aave"])
+def test_a_coin_is_refused_because_a_file_is_read_by_new_york_sessions(open_desk, ticker):
+    work = open_desk()
+    with pytest.raises(BadInput, match="US listing"):
+        imported(work, CLEAN, **PLAIN | {"ticker": ticker})

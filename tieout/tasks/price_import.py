@@ -40,8 +40,10 @@ def import_file(work: Workspace, path: Path, typed: Mapping[str, str | None]) ->
     """`typed` holds the command's options by name. Each import is a series of its own, so two are never spliced."""
     options = _options(typed)
     file = price_files.read(path, options.dates)
-    restored = price_basis.restore(file, options)
     ticker = tickers.normalize(given) if (given := typed.get("ticker")) else file.ticker
+    if ticker and tickers.is_crypto(ticker):  # a file's bars are dated by New York's sessions
+        raise BadInput(f"{ticker} trades on every UTC day, and only a US listing's prices can be imported.")
+    restored = price_basis.restore(file, options)
     if not ticker:
         raise Untold("ticker", f"{file.name} does not name its security. Give --ticker.")
     if file.ticker and file.ticker != ticker:
