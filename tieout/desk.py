@@ -12,7 +12,7 @@ from tieout.core import clock, records
 from tieout.core.clock import Instant, When
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings
-from tieout.tasks import lookups, restatements, screen, segments, sql, statements
+from tieout.tasks.analysis import lookups, restatements, screen, segments, sql, statements
 from tieout.tasks.workspace import Workspace
 
 Names = str | Iterable[str]
@@ -92,7 +92,7 @@ class Desk:
 
     def export(self, ticker: str, path: str | Path | None = None, as_of: When = None) -> Path:
         """Write the company's Excel workbook, and give its path."""
-        from tieout.tasks.export import export
+        from tieout.tasks.analysis.export import export
 
         with self._open(clock.as_of(as_of)) as work:
             return export(work, ticker, Path(path) if path else None)

@@ -6,7 +6,9 @@ from tieout.agent.rules import RulesAnalyst
 from tieout.core import clock
 from tieout.core.note import Run
 from tieout.core.settings import Settings
-from tieout.tasks import cover, runs, subjects
+from tieout.tasks import subjects
+from tieout.tasks.operations import runs
+from tieout.tasks.sweep import cover
 from tieout.tasks.verify import check, reading
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.store import Store

@@ -9,7 +9,9 @@ import pytest
 from tieout.core import clock
 from tieout.core.errors import BadInput, NoData
 from tieout.demo.market import LAST_DAY
-from tieout.tasks import dossiers, fetching, statements
+from tieout.tasks import fetching
+from tieout.tasks.analysis import statements
+from tieout.tasks.sweep import dossiers
 from tieout.tasks.workspace import Workspace
 
 DAY = date.fromisoformat(str(LAST_DAY))

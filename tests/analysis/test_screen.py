@@ -7,9 +7,9 @@ from tieout import Desk
 from tieout.core.errors import BadInput
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import as_page
-from tieout.tasks import screen_rules
-from tieout.tasks.screen_rules import Term
-from tieout.tasks.statements import only_company
+from tieout.tasks.analysis import screen_rules
+from tieout.tasks.analysis.screen_rules import Term
+from tieout.tasks.analysis.statements import only_company
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tests.analysis.sweeping import settings_for, sweep
 from tieout import Desk
 from tieout.core.errors import BadInput
 from tieout.demo.market import LAST_DAY
-from tieout.tasks import sql
+from tieout.tasks.analysis import sql
 from tieout.warehouse.store.tables import TABLES
 
 LAST_BAR = "SELECT max(day) AS day FROM {} WHERE ticker = 'GIZMOS'"

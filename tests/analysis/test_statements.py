@@ -12,8 +12,8 @@ from tieout.core import clock
 from tieout.core.errors import BadInput
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import Reply, as_json
-from tieout.tasks.restatements import restatements
-from tieout.tasks.statements import only_company
+from tieout.tasks.analysis.restatements import restatements
+from tieout.tasks.analysis.statements import only_company
 
 SEGMENT = "us-gaap:StatementBusinessSegmentsAxis"
 

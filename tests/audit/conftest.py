@@ -2,7 +2,7 @@ import pytest
 
 from tests.audit.making import add
 from tieout.demo.market import LAST_DAY
-from tieout.tasks.audit import audit
+from tieout.tasks.record.audit import audit
 
 
 @pytest.fixture

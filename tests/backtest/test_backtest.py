@@ -8,7 +8,8 @@ from tieout.audit import curves
 from tieout.core import clock, formats
 from tieout.core.errors import BadInput
 from tieout.reports import shown
-from tieout.tasks import backtest, call_record, scorecard, screen, strategies
+from tieout.tasks.analysis import screen
+from tieout.tasks.record import backtest, call_record, scorecard, strategies
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.store import calls, receipts
 

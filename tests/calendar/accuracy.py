@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from tieout.tasks import calendar_rhythm as rhythm
+from tieout.tasks.earnings import calendar_rhythm as rhythm
 from tieout.warehouse.sources import sec, sec_filings
 
 

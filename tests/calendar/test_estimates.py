@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from tieout.core import clock
 from tieout.core.errors import BadInput, DamagedDesk
-from tieout.tasks import estimate_files, estimate_import, estimates
+from tieout.tasks.earnings import estimates
+from tieout.tasks.userfiles import estimate_files, estimate_import
 from tieout.tasks.verify.originals import SOURCES
 
 LONG = "ticker,period,metric,value,basis,date,source\n"

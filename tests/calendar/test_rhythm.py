@@ -6,8 +6,8 @@ from tests.calendar import accuracy
 from tests.calendar.vendors import ACME, KEY, finnhub_lists
 from tieout.core import clock
 from tieout.core.schedule import Due
-from tieout.tasks import calendar
-from tieout.tasks import calendar_rhythm as rhythm
+from tieout.tasks.earnings import calendar
+from tieout.tasks.earnings import calendar_rhythm as rhythm
 from tieout.warehouse.store.tables import FILINGS
 
 YEAR = ("2024-01-25", "2024-04-25", "2024-08-01", "2024-10-24", "2025-01-30")

@@ -9,7 +9,7 @@ from tests.calendar.vendors import ACME, KEY, MONDAY, answer, finnhub_lists, nas
 from tieout.core import clock
 from tieout.core.schedule import Due
 from tieout.demo.reply import Reply, as_json, as_page
-from tieout.tasks import calendar
+from tieout.tasks.earnings import calendar
 from tieout.tasks.subjects import Subject
 from tieout.warehouse.sources import impatience
 from tieout.warehouse.store.tables import CALENDARS

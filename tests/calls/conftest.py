@@ -1,7 +1,7 @@
 import pytest
 
 from tieout.core.settings import Settings
-from tieout.tasks import call_record
+from tieout.tasks.record import call_record
 from tieout.warehouse.store.store import Store
 
 HEADER = "ticker,date,stance,confidence,analyst"

@@ -4,9 +4,9 @@ import pytest
 
 from tieout.core import clock
 from tieout.core.errors import BadInput
-from tieout.tasks import call_words
-from tieout.tasks.call_dates import Dates
-from tieout.tasks.call_words import Confidences
+from tieout.tasks.userfiles import call_words
+from tieout.tasks.userfiles.call_dates import Dates
+from tieout.tasks.userfiles.call_words import Confidences
 
 
 def instants(*cells, order=None):

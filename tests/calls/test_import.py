@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from tieout.core import clock
 from tieout.core.errors import BadInput
-from tieout.tasks import call_files, call_record
+from tieout.tasks.record import call_record
+from tieout.tasks.userfiles import call_files
 from tieout.warehouse.store import calls
 
 CALLS = ("NVDA,2024-03-04,long,0.65,Desk A", "BRK-B,2024-04-25,short,,Desk B")

@@ -5,7 +5,7 @@ import pytest
 
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings, keys
-from tieout.tasks import config
+from tieout.tasks.operations import config
 
 
 @pytest.fixture

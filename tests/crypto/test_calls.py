@@ -6,7 +6,10 @@ import pytest
 
 from tests.crypto.vendors import close, tvl
 from tieout.core import utc_days
-from tieout.tasks import audit, call_record, lookups, single, watchlists
+from tieout.tasks.analysis import lookups
+from tieout.tasks.record import audit, call_record
+from tieout.tasks.sweep import single
+from tieout.tasks.userfiles import watchlists
 from tieout.tasks.verify.check import verify
 
 

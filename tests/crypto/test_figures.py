@@ -8,7 +8,7 @@ import pytest
 from tests.crypto.vendors import close, tvl
 from tieout.core import formats, utc_days
 from tieout.core.errors import BadInput, UnknownTicker
-from tieout.tasks import lookups
+from tieout.tasks.analysis import lookups
 from tieout.warehouse.metrics.crypto.readings import REWRITABLE, SNAPSHOT
 
 LEND, DAY, KEY = "defi:lend.fi", date(2024, 6, 8), "helius-secret-key"

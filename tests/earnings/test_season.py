@@ -8,7 +8,8 @@ import lxml.html
 import pytest
 
 from tests.agent.model_server import ModelServer
-from tieout.tasks import initiation, single
+from tieout.tasks.earnings import initiation
+from tieout.tasks.sweep import single
 from tieout.tasks.verify import check
 
 

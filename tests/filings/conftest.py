@@ -1,8 +1,8 @@
 import pytest
 
 from tests.filings.archive import TICKER, Archive
-from tieout.tasks import filing_text
-from tieout.tasks.statements import only_company
+from tieout.tasks.analysis.statements import only_company
+from tieout.tasks.filings import filing_text
 
 
 @pytest.fixture

@@ -22,8 +22,9 @@ from tieout.core.receipt import Quoted
 from tieout.core.settings import Settings
 from tieout.reports import shown
 from tieout.reports.note import render_note
-from tieout.tasks import dossiers, filing_text, priors
-from tieout.tasks.statements import only_company
+from tieout.tasks.analysis.statements import only_company
+from tieout.tasks.filings import filing_text
+from tieout.tasks.sweep import dossiers, priors
 from tieout.warehouse.store import receipts
 
 PLANTED = (

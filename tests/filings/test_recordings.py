@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from tieout.tasks import filing_text
-from tieout.tasks.statements import only_company
+from tieout.tasks.analysis.statements import only_company
+from tieout.tasks.filings import filing_text
 from tieout.warehouse.documents import form4, passages, red_flags
 
 

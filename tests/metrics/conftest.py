@@ -2,7 +2,7 @@ import pytest
 
 from tieout import Desk
 from tieout.core import clock
-from tieout.tasks import lookups
+from tieout.tasks.analysis import lookups
 from tieout.tasks.workspace import Workspace
 
 LAST_RECORDED = "2026-03-13"

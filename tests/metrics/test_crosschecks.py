@@ -4,7 +4,7 @@ import pytest
 
 from tests.metrics.acme import TODAY, acme
 from tests.metrics.ledger import day, filed, instant, quarterly
-from tieout.tasks.crosschecks import disagreements
+from tieout.tasks.sweep.crosschecks import disagreements
 from tieout.warehouse.store.rows import Opinion
 
 

@@ -8,8 +8,8 @@ from tests.news.vendors import ACME, HOUR, KEY, NOW, finnhub_has, quoted, story
 from tieout.core import clock
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import Reply, as_json
-from tieout.tasks import optional_sources
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import optional_sources
 from tieout.warehouse.sources import gdelt, headlines
 from tieout.warehouse.store.tables import QUARANTINE
 

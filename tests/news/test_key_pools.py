@@ -18,7 +18,9 @@ from tieout.core.errors import Limited
 from tieout.core.settings import Settings
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import Reply, as_json, as_page
-from tieout.tasks import calendar, optional_sources, source_status
+from tieout.tasks.earnings import calendar
+from tieout.tasks.operations import source_status
+from tieout.tasks.sweep import optional_sources
 from tieout.warehouse.sources import finnhub, impatience
 from tieout.warehouse.sources.client import Client
 from tieout.warehouse.sources.service import Request, Service

@@ -16,7 +16,8 @@ from tieout.core import clock
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import as_json
 from tieout.reports import shown
-from tieout.tasks import optional_sources, single, subjects
+from tieout.tasks import subjects
+from tieout.tasks.sweep import optional_sources, single
 from tieout.tasks.verify.headlined import Headlined
 from tieout.warehouse.store.tables import HEADLINES
 

@@ -8,8 +8,8 @@ from tests.calendar.vendors import answer
 from tieout.core import clock
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import as_json
-from tieout.tasks import optional_sources
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import optional_sources
 
 KEY, SPARE = "first/key+0123=", "second-key-4567"
 NOW, HOUR = clock.at(LAST_DAY, 20), 3600

@@ -6,7 +6,9 @@ import pytest
 
 from tieout.agent.analyst import analyst_for
 from tieout.core.note import Run
-from tieout.tasks import cover, runs, subjects
+from tieout.tasks import subjects
+from tieout.tasks.operations import runs
+from tieout.tasks.sweep import cover
 from tieout.warehouse.store.replies import StoredReplies
 
 

@@ -16,7 +16,9 @@ from tieout.core.note import Outcome
 from tieout.core.schedule import Due
 from tieout.core.watchlist import Holding
 from tieout.reports import index, morning_text
-from tieout.tasks import cover, datasets, runs, single, subjects
+from tieout.tasks import subjects
+from tieout.tasks.operations import runs
+from tieout.tasks.sweep import cover, datasets, single
 from tieout.warehouse.store.ingest import ingest
 from tieout.warehouse.store.tables import FACTS
 

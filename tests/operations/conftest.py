@@ -7,7 +7,8 @@ import pytest
 
 from tieout.core import clock
 from tieout.core.note import Run
-from tieout.tasks import runs, watchlists
+from tieout.tasks.operations import runs
+from tieout.tasks.userfiles import watchlists
 
 SECRET = "s3cret-t0ken-value"
 

@@ -10,7 +10,8 @@ import pytest
 
 from tests.reports.sample import sample_run
 from tieout.core.settings import Settings
-from tieout.tasks import new_desk, run_records, runs, watchlists
+from tieout.tasks.operations import new_desk, run_records, runs
+from tieout.tasks.userfiles import watchlists
 
 
 def test_init_needs_no_terminal_and_never_overwrites(cli, settings):

@@ -20,7 +20,7 @@ from tieout.core.debate import Claim
 from tieout.core.note import Outcome
 from tieout.core.settings import Settings
 from tieout.reports import morning_text
-from tieout.tasks import delivery, run_records
+from tieout.tasks.operations import delivery, run_records
 
 PRICE = sample_note().dossier.figures["price"]
 HOSTILE = "@everyone <!channel> <@123> <b>x</b> **b** _i_ `c` ||s|| [a](https://evil.example)\n# h \u202e"

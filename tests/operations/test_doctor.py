@@ -15,9 +15,11 @@ from tieout.core.settings import Settings
 from tieout.demo.fred import API_KEY
 from tieout.demo.reply import as_json
 from tieout.demo.server import Reply
-from tieout.tasks import cover, runs, subjects
+from tieout.tasks import subjects
 from tieout.tasks.doctor import integrity, model, sources
 from tieout.tasks.doctor.examine import examine
+from tieout.tasks.operations import runs
+from tieout.tasks.sweep import cover
 
 
 def failures(found):

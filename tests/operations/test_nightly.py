@@ -9,7 +9,8 @@ import yaml
 
 from tieout.core import clock
 from tieout.core.settings import Settings
-from tieout.tasks import nights, run_records, watchlists
+from tieout.tasks.operations import nights, run_records
+from tieout.tasks.userfiles import watchlists
 
 PREFECT_YAML = Path(__file__).parents[2] / "prefect.yaml"
 

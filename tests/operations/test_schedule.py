@@ -21,7 +21,7 @@ from tieout.core.clock import NEW_YORK
 from tieout.demo.fred import API_KEY
 from tieout.demo.server import Reply
 from tieout.flows import desk_server
-from tieout.tasks import run_records
+from tieout.tasks.operations import run_records
 
 DAY = "2025-12-12"
 

@@ -10,7 +10,9 @@ from tests.analysis.sweeping import figure, note, replying, settings_for, sweep,
 from tieout.core import clock
 from tieout.demo import releases
 from tieout.demo.sec import NO_SUCH_KEY
-from tieout.tasks import changes, companies, lookups, notes, subjects, workers
+from tieout.tasks import companies, subjects
+from tieout.tasks.analysis import lookups
+from tieout.tasks.sweep import changes, notes, workers
 from tieout.warehouse.store import calls, rows
 from tieout.warehouse.store.raw import RawBodies
 from tieout.warehouse.store.store import Store

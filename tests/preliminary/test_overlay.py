@@ -15,7 +15,8 @@ from tests.preliminary.written import (
     results,
     view_with,
 )
-from tieout.tasks import crosschecks, release_rows
+from tieout.tasks.filings import release_rows
+from tieout.tasks.sweep import crosschecks
 from tieout.warehouse.metrics.catalog import METRICS
 from tieout.warehouse.metrics.evidence import PRELIMINARY
 from tieout.warehouse.metrics.per_share import FLATTERED

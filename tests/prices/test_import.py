@@ -12,7 +12,8 @@ from tieout.core import clock
 from tieout.core.errors import BadInput
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import as_page
-from tieout.tasks import audit, price_import
+from tieout.tasks.record import audit
+from tieout.tasks.userfiles import price_import
 from tieout.warehouse.store import rows
 
 PLAIN = {"ticker": "GIZMOS", "adjusted": "none", "splits": "none", "dividends": "none"}

@@ -7,7 +7,7 @@ import pytest
 from tests.prices.vendors import KEY
 from tieout.core import clock
 from tieout.core.errors import BadInput, CorruptReply
-from tieout.tasks import price_import
+from tieout.tasks.userfiles import price_import
 from tieout.warehouse.sources import massive, tiingo
 from tieout.warehouse.store import rows
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tieout.core import clock
 from tieout.demo.reply import as_json
-from tieout.tasks import single
+from tieout.tasks.sweep import single
 from tieout.tasks.verify import check
 
 KEY = "a-secret-0123456789"

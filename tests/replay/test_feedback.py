@@ -8,7 +8,10 @@ import pytest
 
 from tieout.agent.rules import RulesAnalyst
 from tieout.core import clock
-from tieout.tasks import audit, cover, runs, subjects, track
+from tieout.tasks import subjects
+from tieout.tasks.operations import runs
+from tieout.tasks.record import audit, track
+from tieout.tasks.sweep import cover
 from tieout.tasks.verify import check
 from tieout.warehouse.store import calls
 

@@ -12,8 +12,8 @@ from tests.agent.model_server import ModelServer
 from tieout.core import clock
 from tieout.core.errors import BadInput
 from tieout.reports import shown
-from tieout.tasks import audit
-from tieout.tasks import replay as planning
+from tieout.tasks.record import audit
+from tieout.tasks.record import replay as planning
 from tieout.tasks.verify import check
 
 

@@ -3,7 +3,8 @@
 import json
 
 from tieout.demo.reply import Reply, as_json
-from tieout.tasks import fetching, lookups
+from tieout.tasks import fetching
+from tieout.tasks.analysis import lookups
 
 GARBAGE = Reply(200, "text/html", b"<html>Will be right back</html>")
 

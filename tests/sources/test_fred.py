@@ -8,7 +8,7 @@ from tieout.core.errors import BadInput, NoData, Refused, SourceError
 from tieout.demo import fred as service
 from tieout.demo.market import LAST_DAY
 from tieout.demo.reply import Reply
-from tieout.tasks import lookups
+from tieout.tasks.analysis import lookups
 
 KEYED = {"fred_api_key": service.API_KEY}
 TOO_MANY = b'<error code="400" message="This exceeds the maximum number of vintage dates allowed (2000)."/>'

@@ -10,7 +10,7 @@ from tests.sources.tampering import intercept
 from tieout.core.errors import NotInPlan, Refused, SourceError
 from tieout.demo import fred
 from tieout.demo.reply import Reply, as_json
-from tieout.tasks import lookups
+from tieout.tasks.analysis import lookups
 from tieout.warehouse.sources import fmp, opinions
 from tieout.warehouse.store import rows
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.sources.tampering import fetch, figure
 from tieout.core.errors import BadInput, DamagedDesk
-from tieout.tasks import lookups
+from tieout.tasks.analysis import lookups
 from tieout.warehouse.store import rows, tables
 from tieout.warehouse.store.migrations import FORMAT_VERSION
 

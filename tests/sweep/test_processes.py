@@ -8,7 +8,8 @@ import pytest
 
 from tieout import Desk
 from tieout.core.errors import BadInput
-from tieout.tasks import lookups, processes
+from tieout.tasks import processes
+from tieout.tasks.analysis import lookups
 
 
 @pytest.fixture

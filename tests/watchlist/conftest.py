@@ -1,7 +1,7 @@
 import openpyxl
 import pytest
 
-from tieout.tasks import watchlists
+from tieout.tasks.userfiles import watchlists
 
 
 @pytest.fixture

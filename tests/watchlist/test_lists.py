@@ -2,7 +2,7 @@ import pytest
 
 from tieout.core.errors import BadInput
 from tieout.core.watchlist import Holding
-from tieout.tasks import watchlist_symbols as symbols
+from tieout.tasks.userfiles import watchlist_symbols as symbols
 
 LAYOUTS = {"list": "MSFT\n{}\n", "table": "Symbol,Quantity\nMSFT,1\n{},2\n"}
 UNCOVERED = {
@@ -115,7 +115,7 @@ def test_another_kind_of_file_is_refused(read):
 
 
 def test_too_many_names_are_refused(read, monkeypatch):
-    monkeypatch.setattr("tieout.tasks.watchlists.MOST_NAMES", 2)
+    monkeypatch.setattr("tieout.tasks.userfiles.watchlists.MOST_NAMES", 2)
     with pytest.raises(BadInput, match="3 names, and the limit is 2"):
         read("AA BB CC")
     with pytest.raises(BadInput, match="200,000 words"):

@@ -2,7 +2,7 @@ import pytest
 
 from tieout.core.errors import BadInput
 from tieout.core.watchlist import Holding
-from tieout.tasks import watchlists
+from tieout.tasks.userfiles import watchlists
 
 BOOK = (Holding("AAPL", "long", 1200, 2500.5), Holding("NA", "short", 30, 90))
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from tieout.core.errors import BadInput
 from tieout.core.watchlist import Holding, Watchlist
-from tieout.tasks import subjects, watchlists
-from tieout.tasks.watchlist_lots import skipped
+from tieout.tasks import subjects
+from tieout.tasks.userfiles import watchlists
+from tieout.tasks.userfiles.watchlist_lots import skipped
 
 TICKERS = st.sampled_from(["AAPL", "BRK-B", "NA", "ON", "NAN", "TRUE", "CASH", "USD", "CODE", "F", "EP-PC", "MKC-V"])
 SIZES = st.none() | st.floats(1e-9, 1e15)

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from tieout.core.errors import BadInput
-from tieout.tasks import sheets
-from tieout.tasks.sheet_numbers import Numbers
+from tieout.tasks.userfiles import sheets
+from tieout.tasks.userfiles.sheet_numbers import Numbers
 
 NAMES = {"day": ("date", "day"), "close": ("close",)}
 

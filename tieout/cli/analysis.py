@@ -41,7 +41,7 @@ def statements(
 ) -> None:
     """Print the income statement, balance sheet and cash flow statement."""
     from tieout.cli import analysis_tables
-    from tieout.tasks import statements
+    from tieout.tasks.analysis import statements
 
     with workspace(as_of, offline=offline) as work:
         (print_json if as_json else analysis_tables.print_statements)(statements.rows(work, ticker, span, periods))
@@ -51,7 +51,7 @@ def statements(
 def restatements(tickers: Tickers, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
     """List filed values that a later filing changed."""
     from tieout.cli import analysis_tables
-    from tieout.tasks import restatements
+    from tieout.tasks.analysis import restatements
 
     with workspace(as_of, offline=offline) as work:
         (print_json if as_json else analysis_tables.print_restatements)(restatements.rows(work, tickers))
@@ -61,7 +61,7 @@ def restatements(tickers: Tickers, as_of: AsOf = None, offline: Offline = False,
 def segments(ticker: Ticker, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
     """Print revenue by segment, product and geography, from the latest report."""
     from tieout.cli import analysis_tables
-    from tieout.tasks import segments
+    from tieout.tasks.analysis import segments
 
     with workspace(as_of, offline=offline) as work:
         (print_json if as_json else analysis_tables.print_segments)(segments.rows(work, ticker))
@@ -80,7 +80,7 @@ def screen(
 ) -> None:
     """List the names that meet every rule, and those that cannot be judged."""
     from tieout.cli import analysis_tables
-    from tieout.tasks import screen
+    from tieout.tasks.analysis import screen
 
     with workspace(as_of, offline=offline) as work:
         names = screen.screen(work, tickers or [], where, metrics or [], span, sort)
@@ -96,7 +96,7 @@ def sql(
 ) -> None:
     """Run a read-only query over the warehouse as it was known at the time."""
     from tieout.cli import analysis_tables
-    from tieout.tasks import sql
+    from tieout.tasks.analysis import sql
 
     if as_json and as_csv:
         raise BadInput("Choose --json or --csv, not both.")
@@ -117,7 +117,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write an Excel workbook: statements, a DCF in live formulas, and receipts."""
-    from tieout.tasks import export
+    from tieout.tasks.analysis import export
 
     with workspace(as_of, offline=offline) as work:
         path = export.export(work, ticker, output)

@@ -104,7 +104,7 @@ def print_segments(rows: list[Record]) -> None:
 
 
 def print_screen(names: list[Record]) -> None:
-    from tieout.tasks.screen import RESULTS, columns
+    from tieout.tasks.analysis.screen import RESULTS, columns
 
     headings, remarks = columns(names[0]), dict[str, int]()
     passed = [

@@ -56,7 +56,7 @@ def load_settings(*, offline: bool = False, needs_sec: bool = True, **given: Any
 
     settings = Settings.load(offline=offline or None, **given)
     if needs_sec and not settings.offline and not settings.edgar_identity and sys.stdin and sys.stdin.isatty():
-        from tieout.tasks import config
+        from tieout.tasks.operations import config
 
         identity = typer.prompt("The SEC asks who is calling. Your name and e-mail", err=True)
         config.save_identity(settings, identity)

@@ -34,7 +34,7 @@ def backtest(
     if not where and (tickers or every or span):
         raise BadInput('Tickers, --every and --span are for a rule. Give one, like --where "pe < 20".')
     from tieout.core import clock
-    from tieout.tasks import backtest, strategies
+    from tieout.tasks.record import backtest, strategies
     from tieout.tasks.workspace import Workspace
 
     costs, instant = backtest.chosen_costs(cost_bps, borrow_bps), clock.as_of(as_of)

@@ -27,7 +27,9 @@ def show_calendar(
     """Print when each name reports next. Default: the watchlist."""
     from tieout.core import clock
     from tieout.core.errors import NotCovered, UnknownTicker
-    from tieout.tasks import calendar, companies, selection
+    from tieout.tasks import companies
+    from tieout.tasks.earnings import calendar
+    from tieout.tasks.sweep import selection
 
     with workspace(as_of, offline=offline) as work:
         chosen = selection.select(work, tickers or [], None)
@@ -68,7 +70,7 @@ def import_estimates(
     as_json: Json = False,
 ) -> None:
     """Add dated estimates of revenue and EPS, for results notes to compare with."""
-    from tieout.tasks import estimate_import
+    from tieout.tasks.userfiles import estimate_import
 
     result = estimate_import.import_file(load_settings(needs_sec=False), file.expanduser(), dates and dates.lower())
     if as_json:
@@ -84,7 +86,8 @@ def import_estimates(
 def show_estimates(tickers: AnyTickers = None, as_of: AsOf = None, as_json: Json = False) -> None:
     """Print the imported estimates."""
     from tieout.core import clock, formats
-    from tieout.tasks import estimates, subjects
+    from tieout.tasks import subjects
+    from tieout.tasks.earnings import estimates
     from tieout.warehouse.store.store import Store
 
     store, instant = Store(load_settings(needs_sec=False).desk), None if as_of is None else clock.as_of(as_of)

@@ -9,7 +9,7 @@ from tieout.cli.app import AsOf, Json, app, load_settings
 from tieout.cli.output import complain, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from tieout.tasks.call_record import Imported
+    from tieout.tasks.record.call_record import Imported
     from tieout.warehouse.store.state import State
 
 MOST_BAD_SHOWN = 50
@@ -31,7 +31,7 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Add past calls to the record, for `audit` and `backtest`. They cannot be taken out again."""
-    from tieout.tasks import call_record
+    from tieout.tasks.record import call_record
 
     settings, order = load_settings(needs_sec=False), dates and dates.lower()
     result = call_record.import_file(settings, file.expanduser(), analyst, order, skip_bad=skip_bad, dry_run=dry_run)
@@ -59,7 +59,7 @@ def list_calls(
 ) -> None:
     """Print the desk's own calls and the imported ones, oldest first."""
     from tieout.core import clock
-    from tieout.tasks import call_record
+    from tieout.tasks.record import call_record
 
     found = call_record.listed(_state(), ticker, None if as_of is None else clock.as_of(as_of))
     if as_json:
@@ -81,7 +81,7 @@ def list_calls(
 @commands.command()
 def verify(as_json: Json = False) -> None:
     """Check that no call was edited or removed after it was written."""
-    from tieout.tasks import call_record
+    from tieout.tasks.record import call_record
 
     result = call_record.verified(_state())
     if as_json:

@@ -19,7 +19,8 @@ def earnings(
 ) -> None:
     """Write each preview, results note and follow-up that is due. Also: `earnings calendar`, `earnings estimates`."""
     from tieout.flows.launch import prefect_server
-    from tieout.tasks import preflight, selection
+    from tieout.tasks.operations import preflight
+    from tieout.tasks.sweep import selection
 
     settings = load_settings(offline=offline)
     preflight.check(settings, selection.wanted(settings.desk, tickers or [], None)[0], as_of)
@@ -33,7 +34,8 @@ def earnings(
 @app.command()
 def initiate(ticker: Ticker, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
     """Write the long first note: the business, five years of statements, segments, peers, valuation and risks."""
-    from tieout.tasks import initiation, single
+    from tieout.tasks.earnings import initiation
+    from tieout.tasks.sweep import single
 
     with workspace(as_of, offline=offline, quiet=True) as work:
         summary = single.note(work, ticker, complain, flow="initiate", extend=initiation.extend)

@@ -9,15 +9,15 @@ from tieout.cli.output import print_json, printable
 if TYPE_CHECKING:
     from tieout.core.figure import Figure
     from tieout.core.records import Record
-    from tieout.tasks.filing_text import Reading
+    from tieout.tasks.filings.filing_text import Reading
 
 
 @app.command()
 def changes(ticker: Ticker, as_of: AsOf = None, offline: Offline = False, as_json: Json = False) -> None:
     """Print what changed in the latest 10-K or 10-Q, any alerts, and insiders' trades."""
     from tieout.core import clock
-    from tieout.tasks import filing_text
-    from tieout.tasks.statements import only_company
+    from tieout.tasks.analysis.statements import only_company
+    from tieout.tasks.filings import filing_text
     from tieout.warehouse.store import receipts
 
     with workspace(as_of, offline=offline) as work:

@@ -40,7 +40,7 @@ def figures(
     as_json: Json = False,
 ) -> None:
     """Print figures, each with its receipt."""
-    from tieout.tasks import lookups
+    from tieout.tasks.analysis import lookups
 
     with workspace(as_of, offline=offline) as work:
         print_figures(lookups.figures(work, tickers, metrics, span, history=history), as_json)
@@ -55,7 +55,7 @@ def macro(
     as_json: Json = False,
 ) -> None:
     """Print a FRED series as it stood at the time."""
-    from tieout.tasks import lookups
+    from tieout.tasks.analysis import lookups
 
     with workspace(as_of, offline=offline, needs_sec=False) as work:
         print_figures(lookups.macro(work, series, history=history), as_json)
@@ -65,7 +65,7 @@ def macro(
 def receipt(receipt_id: Annotated[str, typer.Argument(metavar="ID")], as_json: Json = False) -> None:
     """Trace a figure through its formula to its sources."""
     from tieout.core import records
-    from tieout.tasks import lookups
+    from tieout.tasks.analysis import lookups
 
     with workspace(needs_sec=False) as work:
         figure = lookups.receipt(work, receipt_id)

@@ -29,7 +29,8 @@ def init(
     soul: Annotated[bool, typer.Option("--soul", help="Copy SOUL.md to edit. Upgrades then leave it alone.")] = False,
 ) -> None:
     """Create the desk. Nothing that exists is overwritten."""
-    from tieout.tasks import new_desk, watchlists
+    from tieout.tasks.operations import new_desk
+    from tieout.tasks.userfiles import watchlists
 
     settings = load_settings(needs_sec=False)
     if identity is None and not settings.edgar_identity and sys.stdin and sys.stdin.isatty():
@@ -72,7 +73,7 @@ def runs(
     as_json: Json = False,
 ) -> None:
     """List recent runs, newest first."""
-    from tieout.tasks import run_records
+    from tieout.tasks.operations import run_records
 
     found = run_records.recent(load_settings(needs_sec=False).desk, last)
     if as_json:
@@ -95,7 +96,8 @@ def schedule(
     ] = None,
 ) -> None:
     """Sweep the watchlist after each session, on a Prefect server with its UI, until stopped."""
-    from tieout.tasks import preflight, selection
+    from tieout.tasks.operations import preflight
+    from tieout.tasks.sweep import selection
 
     settings = load_settings(sweep_at=at and _time_of_day(at))
     if settings.sweep_at.tzinfo:

@@ -31,8 +31,8 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Add a price history from Yahoo, yfinance, Nasdaq, Stooq or Investing.com. The file is its receipt."""
-    from tieout.tasks import price_import
-    from tieout.tasks.price_basis import Untold
+    from tieout.tasks.userfiles import price_import
+    from tieout.tasks.userfiles.price_basis import Untold
 
     typed = {"ticker": ticker, "adjusted": adjusted, "splits": splits, "dividends": dividends}
     typed |= {"bars": bars, "dates": dates}

@@ -24,8 +24,9 @@ def replay(
 ) -> None:
     """Argue past dates from the data known then. Run it again to resume."""
     from tieout.flows.launch import prefect_server
-    from tieout.tasks import preflight, selection
-    from tieout.tasks.replay import window
+    from tieout.tasks.operations import preflight
+    from tieout.tasks.record.replay import window
+    from tieout.tasks.sweep import selection
 
     settings = load_settings(offline=offline)
     window(first, last, every)

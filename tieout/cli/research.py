@@ -38,7 +38,7 @@ def note(
     ticker: Ticker, as_of: AsOf = None, argue: Argue = False, offline: Offline = False, as_json: Json = False
 ) -> None:
     """Write the note on one name."""
-    from tieout.tasks import single
+    from tieout.tasks.sweep import single
 
     with workspace(as_of, offline=offline, quiet=True) as work:
         summary = single.note(work, ticker, complain, always_argue=argue)
@@ -64,7 +64,8 @@ def _sweep(
     tickers: list[str], watchlist: str | None, as_of: str | None, argue: bool, offline: bool, dry_run: bool = False
 ) -> dict[str, Any]:
     from tieout.flows.launch import prefect_server
-    from tieout.tasks import preflight, selection
+    from tieout.tasks.operations import preflight
+    from tieout.tasks.sweep import selection
 
     settings = load_settings(offline=offline)
     preflight.check(settings, selection.wanted(settings.desk, tickers, watchlist)[0], as_of)

@@ -11,7 +11,7 @@ HEADINGS = ("source", "status", "keys", "last good reply", "today", "left", "giv
 @app.command()
 def sources(as_json: Json = False) -> None:
     """Show each data source: whether it is set up, when it last answered, and what quota is left."""
-    from tieout.tasks.source_status import statuses
+    from tieout.tasks.operations.source_status import statuses
     from tieout.warehouse.sources import registry
 
     settings = load_settings(needs_sec=False)

@@ -26,7 +26,7 @@ def import_file(
     as_json: Json = False,
 ) -> None:
     """Replace the watchlist with a file's names and positions."""
-    from tieout.tasks import watchlists
+    from tieout.tasks.userfiles import watchlists
 
     desk = _desk()
     listed = watchlists.listed_tickers(desk)
@@ -44,7 +44,7 @@ def import_file(
 @commands.command()
 def show(as_json: Json = False) -> None:
     """Print the watchlist."""
-    from tieout.tasks import watchlists
+    from tieout.tasks.userfiles import watchlists
 
     watchlist = watchlists.saved(_desk())
     if as_json:
@@ -60,7 +60,7 @@ def show(as_json: Json = False) -> None:
 @commands.command()
 def add(tickers: Tickers) -> None:
     """Add names. One that is already there keeps its position."""
-    from tieout.tasks import watchlists
+    from tieout.tasks.userfiles import watchlists
 
     desk = _desk()
     listed = watchlists.listed_tickers(desk)
@@ -74,7 +74,7 @@ def add(tickers: Tickers) -> None:
 @commands.command()
 def remove(tickers: Tickers) -> None:
     """Remove names."""
-    from tieout.tasks import watchlists
+    from tieout.tasks.userfiles import watchlists
 
     desk = _desk()
     with _editing(desk):
@@ -102,7 +102,7 @@ def _names(watchlist: "Watchlist") -> str:
 
 
 def _summary(desk: Path, watchlist: "Watchlist") -> str:
-    from tieout.tasks import watchlists
+    from tieout.tasks.userfiles import watchlists
 
     backup = f" The previous list is in {watchlists.BACKUP}." if (desk / watchlists.BACKUP).exists() else ""
     return f"{desk / watchlists.FILE} has {_names(watchlist)}.{backup}"

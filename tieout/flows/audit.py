@@ -7,7 +7,7 @@ from prefect import flow
 from tieout.core import clock
 from tieout.core.settings import Settings
 from tieout.flows.batches import Batch
-from tieout.tasks import audit as auditing
+from tieout.tasks.record import audit as auditing
 from tieout.tasks.workspace import Workspace
 
 

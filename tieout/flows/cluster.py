@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tieout.core.errors import BadInput, TieoutError
 from tieout.flows.batches import Batch, run_batch
 from tieout.tasks import processes
-from tieout.tasks.workers import LocalWorkers, RemoteWorkers, Workers
+from tieout.tasks.sweep.workers import LocalWorkers, RemoteWorkers, Workers
 from tieout.tasks.workspace import Workspace
 
 if TYPE_CHECKING:

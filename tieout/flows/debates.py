@@ -15,8 +15,8 @@ from tieout.core.errors import TieoutError
 from tieout.core.note import Outcome
 from tieout.flows import progress
 from tieout.flows.batches import Batch
-from tieout.tasks import cover, spending
-from tieout.tasks.cover import Job, Waiting
+from tieout.tasks.sweep import cover, spending
+from tieout.tasks.sweep.cover import Job, Waiting
 
 
 def hold(job: Job, waiting: list[Waiting], total: int) -> list[Outcome]:

@@ -10,7 +10,7 @@ from tieout.demo.server import serve
 from tieout.flows.audit import audit
 from tieout.flows.replay import replay
 from tieout.flows.sweep import sweep
-from tieout.tasks.runs import Summary
+from tieout.tasks.operations.runs import Summary
 
 FIRST_CALL = "2021-01-01"
 MARKER = "FICTIONAL.txt"

@@ -13,11 +13,13 @@ from tieout.core.note import Outcome
 from tieout.core.schedule import Due
 from tieout.core.settings import Settings
 from tieout.flows import cluster, morning, names
-from tieout.tasks import calendar, companies, conclusion, cover, fetching, runs, selection
-from tieout.tasks.cover import Job
-from tieout.tasks.earnings import due, notes, season
+from tieout.tasks import companies, fetching
+from tieout.tasks.earnings import calendar, due, notes, season
 from tieout.tasks.earnings.due import Owed
+from tieout.tasks.operations import runs
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import conclusion, cover, selection
+from tieout.tasks.sweep.cover import Job
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import editions
 from tieout.warehouse.store.editions import Written

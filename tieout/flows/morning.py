@@ -9,8 +9,8 @@ from prefect.artifacts import create_markdown_artifact
 from tieout.core.records import Record
 from tieout.core.settings import Settings
 from tieout.reports import morning_text
-from tieout.tasks import run_records
-from tieout.tasks.runs import Summary
+from tieout.tasks.operations import run_records
+from tieout.tasks.operations.runs import Summary
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.state import State
 

@@ -12,9 +12,9 @@ from tieout.core.errors import TieoutError
 from tieout.core.note import Outcome
 from tieout.flows import debates, progress, quality
 from tieout.flows.batches import Batch
-from tieout.tasks import cover, spending
-from tieout.tasks.cover import Job, Waiting
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import cover, spending
+from tieout.tasks.sweep.cover import Job, Waiting
 
 BATCH = 25  # each task costs the server about 50 ms
 

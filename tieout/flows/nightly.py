@@ -13,7 +13,8 @@ from tieout.core.errors import BadInput, TieoutError
 from tieout.core.settings import Settings
 from tieout.flows import morning
 from tieout.flows.sweep import sweep
-from tieout.tasks import nights, preflight, run_records, selection
+from tieout.tasks.operations import nights, preflight, run_records
+from tieout.tasks.sweep import selection
 from tieout.warehouse.store.store import Store
 
 RETRY_MINUTES = (15, 60, 180)  # from 22:30, the last attempt is well before the open

@@ -7,8 +7,8 @@ import pandas as pd
 from great_expectations import expectations as expect
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
-from tieout.tasks import datasets
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import datasets
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.rules import AtLeast, Between, Matches, Required, Rule
 

@@ -10,10 +10,12 @@ from tieout.core.budget import Cost
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings
 from tieout.flows import cluster, names
-from tieout.tasks import cover, fetching, runs, selection, spending
-from tieout.tasks import replay as replaying
-from tieout.tasks.cover import Job, Waiting
-from tieout.tasks.replay import Plan
+from tieout.tasks import fetching
+from tieout.tasks.operations import runs
+from tieout.tasks.record import replay as replaying
+from tieout.tasks.record.replay import Plan
+from tieout.tasks.sweep import cover, selection, spending
+from tieout.tasks.sweep.cover import Job, Waiting
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.replies import StoredReplies
 

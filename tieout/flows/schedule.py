@@ -31,7 +31,7 @@ from tieout.flows import desk_server, launch
 from tieout.flows.earnings import earnings
 from tieout.flows.nightly import nightly
 from tieout.flows.sweep import sweep
-from tieout.tasks import nights
+from tieout.tasks.operations import nights
 from tieout.warehouse.store.store import Store
 
 Say = Callable[[str], None]

@@ -9,9 +9,10 @@ from tieout.agent.analyst import analyst_for
 from tieout.core import clock
 from tieout.core.settings import Settings
 from tieout.flows import cluster, morning, names
-from tieout.tasks import conclusion, cover, forecast, runs, selection
-from tieout.tasks.cover import Job
 from tieout.tasks.earnings import season
+from tieout.tasks.operations import runs
+from tieout.tasks.sweep import conclusion, cover, forecast, selection
+from tieout.tasks.sweep.cover import Job
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store.replies import StoredReplies
 

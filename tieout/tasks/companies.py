@@ -10,7 +10,8 @@ from typing import NamedTuple
 from tieout.core import clock, formats
 from tieout.core.clock import Instant
 from tieout.core.errors import NoData, SourceError
-from tieout.tasks import acceptances, release_rows, subjects
+from tieout.tasks import subjects
+from tieout.tasks.filings import acceptances, release_rows
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.documents import stored

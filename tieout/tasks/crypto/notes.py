@@ -6,9 +6,9 @@ from tieout.core.clock import DAY
 from tieout.core.dossier import Dossier
 from tieout.core.figure import Figure, Gap
 from tieout.core.note import Note
-from tieout.tasks import changes, dossiers
 from tieout.tasks.crypto import assets
-from tieout.tasks.notes import Brief
+from tieout.tasks.sweep import changes, dossiers
+from tieout.tasks.sweep.notes import Brief
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.crypto import catalog
 from tieout.warehouse.metrics.crypto.view import CryptoView

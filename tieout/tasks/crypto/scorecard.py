@@ -7,7 +7,7 @@ import pandas as pd
 from tieout.core import utc_days
 from tieout.core.clock import DAY, Instant
 from tieout.tasks.crypto import assets
-from tieout.tasks.scorecard import Scorecard
+from tieout.tasks.record.scorecard import Scorecard
 from tieout.warehouse.metrics.prices import Prices
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tieout.core.settings import Settings
-from tieout.tasks import watchlists
 from tieout.tasks.doctor.finding import Finding, attempt
+from tieout.tasks.userfiles import watchlists
 from tieout.warehouse.sources import sec
 
 
@@ -28,7 +28,7 @@ def _addresses(settings: Settings) -> Iterator[Finding]:
     if not settings.notify:
         yield Finding("delivery", "skipped", "TIEOUT_NOTIFY is not set.")
         return
-    from tieout.tasks import delivery
+    from tieout.tasks.operations import delivery
 
     for address in delivery.addresses(settings):
         if address.service is None:

@@ -81,7 +81,8 @@ def _prices(vendor: Source, feed: Feed) -> None:
     try:
         price_updates.update(feed, vendor, feed.settings.benchmark, Need(clock.now()))
     except NoData:
-        raise BadInput(f"The benchmark, {feed.settings.benchmark}, has no prices. Correct TIEOUT_BENCHMARK.") from None
+        lack = f"The benchmark, {feed.settings.benchmark}, has no prices at {vendor.service.name}."
+        raise BadInput(f"{lack} Correct TIEOUT_BENCHMARK, or do without this vendor.") from None
 
 
 def _probe(source: Source, feed: Feed) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tieout.core.alerts import Alert, remark
 from tieout.core.figure import Figure, Value
 from tieout.core.note import Edition, Note
-from tieout.tasks.filing_text import Reading
+from tieout.tasks.filings.filing_text import Reading
 
 
 def extended(

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from tieout.core import clock
 from tieout.core.schedule import Due
-from tieout.tasks import acceptances, companies, notes
+from tieout.tasks import companies
+from tieout.tasks.filings import acceptances
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import notes
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.view import View
 from tieout.warehouse.sources import sec

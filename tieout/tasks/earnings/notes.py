@@ -8,10 +8,11 @@ from tieout.core.debate import Debate
 from tieout.core.figure import Value
 from tieout.core.note import Edition, Note, Sheet
 from tieout.core.schedule import Due
-from tieout.tasks import changes, estimates, filing_text
-from tieout.tasks.earnings import additions, due, quarter, reactions
+from tieout.tasks.earnings import additions, due, estimates, quarter, reactions
 from tieout.tasks.earnings.due import Owed
+from tieout.tasks.filings import filing_text
 from tieout.tasks.subjects import Subject
+from tieout.tasks.sweep import changes
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.release import Guided, Release
 from tieout.warehouse.metrics.view import View

@@ -6,7 +6,8 @@ from tieout.core import clock, formats
 from tieout.core.figure import Gap, Value
 from tieout.core.note import Sheet
 from tieout.core.period import Period
-from tieout.tasks import acceptances, changes
+from tieout.tasks.filings import acceptances
+from tieout.tasks.sweep import changes
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.metrics.view import View
 from tieout.warehouse.store.rows import Filing

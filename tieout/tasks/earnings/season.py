@@ -5,7 +5,8 @@ from datetime import timedelta
 from tieout.core import clock
 from tieout.core.note import Reporter
 from tieout.core.schedule import Due
-from tieout.tasks import calendar, runs
+from tieout.tasks.earnings import calendar
+from tieout.tasks.operations import runs
 from tieout.tasks.subjects import Subject
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.store import editions

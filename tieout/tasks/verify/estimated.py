@@ -10,8 +10,9 @@ from tieout.core import clock
 from tieout.core.clock import Instant
 from tieout.core.figure import Figure
 from tieout.core.receipt import Reported
-from tieout.tasks import estimate_files, estimates
-from tieout.tasks.estimate_files import Estimate
+from tieout.tasks.earnings import estimates
+from tieout.tasks.userfiles import estimate_files
+from tieout.tasks.userfiles.estimate_files import Estimate
 from tieout.warehouse.store.store import Store
 
 if TYPE_CHECKING:

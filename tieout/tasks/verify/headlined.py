@@ -9,7 +9,7 @@ from tieout.core.clock import Instant
 from tieout.core.errors import TieoutError
 from tieout.core.figure import Figure
 from tieout.core.receipt import Quoted
-from tieout.tasks.optional_sources import as_quotation
+from tieout.tasks.sweep.optional_sources import as_quotation
 from tieout.tasks.verify.originals import Load
 from tieout.warehouse.sources import headlines, registry
 from tieout.warehouse.store import rows, views

@@ -19,7 +19,7 @@ from tieout.core.clock import Instant
 from tieout.core.figure import Figure
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
-from tieout.tasks import price_import
+from tieout.tasks.userfiles import price_import
 from tieout.tasks.verify import estimated, released, tables
 from tieout.warehouse.documents import stored
 from tieout.warehouse.metrics import evidence

@@ -1,0 +1,1 @@
+"""The analyst's own questions: figures, statements, screens, SQL and exports."""

@@ -1,0 +1,1 @@
+"""Running a desk: its set-up, its runs, its nights and their delivery."""

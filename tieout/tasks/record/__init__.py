@@ -1,0 +1,1 @@
+"""The record of calls: keeping it, replaying it and scoring it."""

@@ -1,0 +1,49 @@
+"""What the audit adds to each call from the warehouse: its sector, and whether its data was later restated."""
+
+from contextlib import suppress
+
+import pandas as pd
+
+from tieout.audit import sectors
+from tieout.core.errors import SourceError, TieoutError
+from tieout.tasks import companies
+from tieout.tasks.analysis import restatements
+from tieout.tasks.subjects import Subject
+from tieout.tasks.workspace import Workspace
+from tieout.warehouse.store import calls, rows, tables
+
+
+def with_sectors(work: Workspace, made: pd.DataFrame) -> pd.DataFrame:
+    """From what is stored. An imported name that the desk has never fetched has no sector."""
+    tickers = made["ticker"].unique().tolist()
+    ciks = {listed.ticker: listed.cik for listed in rows.listings(work.store, tickers)}
+    ciks |= made.dropna(subset="cik").groupby("ticker")["cik"].last().to_dict()  # type: ignore[arg-type]
+    stored = {ticker: rows.company(work.store, int(ciks[ticker])) for ticker in tickers if ticker in ciks}
+    found = {ticker: sectors.of(company.sic) for ticker, company in stored.items() if company}
+    return made.assign(sector=made["ticker"].map(dict.fromkeys(tickers, sectors.UNKNOWN) | found))
+
+
+def restated(work: Workspace, made: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether a filed value that the call rested on has since been changed. None where that cannot be told."""
+    found: dict[int, bool] = {}
+    own = made[made["setup"] != ""].dropna(subset="cik")
+    for ticker, cik in own[["ticker", "cik"]].drop_duplicates().itertuples(index=False):
+        with suppress(TieoutError):
+            found |= _restated(work, Subject(ticker, int(cik), ticker, ticker))
+    return pd.Series([found.get(number) for number in made["number"].tolist()], made.index, dtype=object)
+
+
+def _restated(work: Workspace, subject: Subject) -> dict[int, bool]:
+    """Old filings can show that a value was changed, but only current ones can show that none was."""
+    try:
+        books = companies.open_books(work, subject).books
+    except SourceError:
+        books = companies.open_books(work, subject, fetch=False).books
+    is_current = work.feed.covered(tables.FILINGS.name, subject.cik).serves(work.as_of)
+    changes = [each for each in restatements.restatements(books.as_of(work.as_of)) if each.kind != "retagged"]
+    sql = "SELECT number, as_of, facts FROM calls WHERE cik = ? AND ticker = ? AND setup != ''"
+    found = {
+        number: any(calls.rests_on(facts, change.old) for change in changes if change.new_filed > as_of)
+        for number, as_of, facts in work.store.state.query(sql, subject.cik, subject.ticker)
+    }
+    return {number: was_changed for number, was_changed in found.items() if was_changed or is_current}
