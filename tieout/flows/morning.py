@@ -32,7 +32,7 @@ def send(state: State, settings: Settings, run: str) -> tuple[list[Record], list
     """How each address stands, as data and in words."""
     if not settings.notify:
         return [], []
-    from tieout.tasks import delivery  # Apprise is slow to load
+    from tieout.tasks.operations import delivery  # Apprise is slow to load
 
     results = delivery.deliver(state, settings, run)
     return results, [delivery.described(result) for result in results]
