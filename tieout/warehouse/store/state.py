@@ -18,7 +18,7 @@ class State:
     def __init__(self, path: Path) -> None:
         self._lock = threading.RLock()
         try:
-            self._db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
             self._db.execute("PRAGMA synchronous = NORMAL")
             if self._version() != FORMAT_VERSION:
