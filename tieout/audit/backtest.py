@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from tieout.audit.market import Flags, Floats, Whole
 from tieout.audit.scoring import LONGEST_HALT
+from tieout.warehouse.metrics.maths import SESSIONS_A_YEAR
 
 Sides = NDArray[np.int8]  # 1 long, -1 short, 0 out
 
-SESSIONS_A_YEAR = 252
 COLUMNS = ("before", "equity", "traded", "costs", "borrow", "longs", "shorts")
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from tieout.audit.backtest import COLUMNS, SESSIONS_A_YEAR
+from tieout.audit.backtest import COLUMNS
 from tieout.audit.market import Floats
 from tieout.core.clock import Instant
 from tieout.core.figure import Figure, Gap, Value, derive
 from tieout.core.period import Period
 from tieout.core.receipt import Reported
 from tieout.core.units import NUMBER, RATIO
+from tieout.warehouse.metrics.maths import SESSIONS_A_YEAR
 from tieout.warehouse.store import raw
 
 SOURCE = "backtest"

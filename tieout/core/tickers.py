@@ -4,6 +4,7 @@ import re
 
 from tieout.core.errors import BadInput
 
+MOST_NAMES = 20_000  # about twice the SEC's whole map
 TICKER = re.compile(r"[A-Z0-9]{1,10}(-[A-Z0-9]{1,4}){0,2}")
 SLUG = re.compile(r"[a-z0-9][a-z0-9.-]{0,79}")
 MINT = re.compile(r"[1-9A-HJ-NP-Za-km-z]{32,44}")  # a Solana address

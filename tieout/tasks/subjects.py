@@ -7,12 +7,12 @@ from typing import NamedTuple
 from tieout.core import tickers
 from tieout.core.clock import DAY, Instant
 from tieout.core.errors import BadInput, NotACompany, UnknownTicker
+from tieout.core.tickers import MOST_NAMES
 from tieout.tasks.workspace import Workspace
 from tieout.warehouse.sources import sec_tickers
 from tieout.warehouse.store import rows
 from tieout.warehouse.store.rows import Listed
 
-MOST_NAMES = 20_000  # about twice the SEC's whole map
 MAP_LIFE = 7 * DAY
 MAP_LIFE_WHEN_PUZZLED = 60
 

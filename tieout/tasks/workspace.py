@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from copy import copy
 from datetime import date
+from functools import partial
 from typing import Self
 
 from tieout.core.clock import Instant
@@ -31,12 +32,11 @@ class Workspace:
         self.feed = Feed(self.store, settings)
         self.macro = Macro(self._observations)
         self.troubles: dict[str, SourceError] = {}  # what could not be had, of the data that all names share
-        self.attempted: set[str] = set()  # what is asked for once a command, however many names need it
         self.warnings: list[str] = []
         self.open: dict[str, Books] | None = None  # set where the same books are read at many instants
         self._benchmark: Prices | None = None
-        self._vintages_asked: set[tuple[str, date]] = set()
-        self._loading = threading.RLock()
+        self._attempted: set[tuple[str, date | None]] = set()
+        self._loading, self._sharing = threading.RLock(), threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -90,12 +90,17 @@ class Workspace:
         except SourceError as error:
             self.troubles[what if not isinstance(error, Refused | Down) else str(error)] = error
 
+    def attempt_once(self, what: str, fetch: Callable[[], object], day: date | None = None) -> None:
+        """For what names share, or each in flight would download it, or sit out the same failure."""
+        with self._sharing:
+            if (what, day) not in self._attempted:
+                self._attempted.add((what, day))
+                self.attempt(what, fetch)
+
     def trouble_lines(self) -> list[str]:
         return [what if what == str(error) else f"{what}: {error}" for what, error in self.troubles.items()]
 
     def _observations(self, series: str, vintage: date) -> list[Observation]:
-        with self._loading:
-            if (series, vintage) not in self._vintages_asked:  # or each waiting name would sit out the same failure
-                self._vintages_asked.add((series, vintage))
-                self.attempt(f"The macro series {series}", lambda: fred.update(self.feed, series, vintage, whole=False))
+        fetch = partial(fred.update, self.feed, series, vintage, whole=False)
+        self.attempt_once(f"The macro series {series}", fetch, vintage)
         return rows.observations(self.store, series, vintage)

@@ -1,7 +1,5 @@
 """Fetching what the desk lacks about a coin or a protocol, and loading it."""
 
-import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
@@ -15,8 +13,6 @@ from tieout.warehouse.metrics.crypto.view import CryptoView
 from tieout.warehouse.sources import defillama, defillama_prices, helius, yahoo_coins
 from tieout.warehouse.store import coverage, rows, tables
 from tieout.warehouse.store.readings import readings
-
-_sharing = threading.Lock()  # so that names in flight together do not each download what they share
 
 
 class Asset(NamedTuple):
@@ -53,7 +49,7 @@ def refresh(work: Workspace, ticker: str) -> SourceError | None:
     if isinstance(trouble, Down):
         work.troubles[str(trouble)] = trouble
     if ticker != (benchmark := work.settings.crypto_benchmark):
-        _shared(work, f"The crypto benchmark, {benchmark}", partial(update_prices, work, benchmark))
+        work.attempt_once(f"The crypto benchmark, {benchmark}", partial(update_prices, work, benchmark))
     if work.is_live and (mint := _mint(work, ticker)):
         work.attempt("Helius", partial(helius.update, work.feed, mint, work.need))
     return trouble
@@ -93,19 +89,12 @@ def _refresh_protocol(work: Workspace, ticker: str) -> None:
             f"{ticker} is not a protocol that DefiLlama lists. "
             "Its slug is the end of its page's address: defillama.com/protocol/SLUG."
         )
-    _shared(work, "DefiLlama's stablecoin supply", partial(defillama.update_stablecoins, feed, need))
+    work.attempt_once("DefiLlama's stablecoin supply", partial(defillama.update_stablecoins, feed, need))
     if work.is_live:
-        _shared(work, "DefiLlama's yields", partial(defillama.update_yields, feed, need))
+        work.attempt_once("DefiLlama's yields", partial(defillama.update_yields, feed, need))
     if profile.token:
         with suppress(NoData):
             update_prices(work, ticker)
-
-
-def _shared(work: Workspace, what: str, fetch: Callable[[], object]) -> None:
-    with _sharing:
-        if what not in work.attempted:
-            work.attempted.add(what)
-            work.attempt(what, fetch)
 
 
 def _prices(work: Workspace, ticker: str) -> CryptoPrices:

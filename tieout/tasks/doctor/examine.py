@@ -5,8 +5,7 @@ from msgspec.structs import replace
 from tieout.core.settings import Settings
 from tieout.tasks.doctor import integrity, setup, sources
 from tieout.tasks.doctor.finding import Finding, attempt
-
-SHORTEST_KEY = 8  # anything shorter is a placeholder, and may be an ordinary word
+from tieout.warehouse.sources.redaction import redacted
 
 
 def examine(settings: Settings) -> list[Finding]:
@@ -23,7 +22,4 @@ def _model(settings: Settings) -> list[Finding]:
 
 
 def _without_keys(text: str, settings: Settings) -> str:
-    for key in settings.secrets():
-        if len(key) >= SHORTEST_KEY:
-            text = text.replace(key, "[key]")
-    return text.strip()
+    return redacted(text.encode(errors="replace"), settings.secrets()).decode().strip()

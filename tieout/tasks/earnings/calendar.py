@@ -10,7 +10,6 @@ from typing import NamedTuple
 from tieout.core import clock
 from tieout.core.errors import NoData
 from tieout.core.schedule import ESTIMATE, Due
-from tieout.core.settings import keys
 from tieout.tasks.earnings import calendar_rhythm as rhythm
 from tieout.tasks.earnings.calendar_rhythm import Filed
 from tieout.tasks.subjects import Subject
@@ -33,7 +32,7 @@ class Listed(NamedTuple):
 def refresh(work: Workspace, subjects: Iterable[Subject]) -> None:
     """Take today's snapshot, if there is none. No vendor can say what it listed on a past day."""
     if work.is_live and any(subjects):
-        vendor = finnhub if keys(work.settings.finnhub_api_key) else nasdaq
+        vendor = finnhub if finnhub.DECLARED.keys(work.settings) else nasdaq
         work.attempt("The earnings calendar", lambda: vendor.update(work.feed))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tieout.core.errors import BadInput
+from tieout.core.tickers import MOST_NAMES
 from tieout.core.watchlist import Holding, Skipped, Watchlist
 from tieout.tasks.userfiles import sheets, watchlist_lots, watchlist_plain, watchlist_table
 from tieout.tasks.userfiles import watchlist_symbols as symbols
@@ -19,7 +20,6 @@ from tieout.warehouse.store import files
 FILE = "watchlist.csv"
 BACKUP = "watchlist.csv.bak"
 MOST_ROWS = 100_000
-MOST_NAMES = 20_000  # about twice the SEC's whole map
 
 
 def read(path: Path, listed: Container[str] = ()) -> Watchlist:

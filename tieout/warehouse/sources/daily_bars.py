@@ -8,13 +8,12 @@ from tieout.core import clock, tickers, utc_days
 from tieout.core.clock import DAY, Instant
 from tieout.core.errors import NoData, SourceError
 from tieout.warehouse.sources.feed import Feed, Need, Parsed
-from tieout.warehouse.store import rows
+from tieout.warehouse.store import rows, series
 from tieout.warehouse.store.coverage import FRESH_SECONDS
 from tieout.warehouse.store.tables import BARS
 
 SETTLE_SECONDS = 10 * 60
 SECOND_LOOK = timedelta(5)  # a day's bar can be absent at first
-SPLICE_TOLERANCE = 0.2
 INSTRUMENT = "CRYPTOCURRENCY"
 
 Replies = Iterable[tuple[bytes, Parsed]]
@@ -49,7 +48,7 @@ def significant(price: float | None) -> float | None:
 
 def _check_same_series(ticker: str, closes: dict[date, float], stored: dict[date, float]) -> None:
     """Coins are redenominated, and their symbols reused. One bar that differs is only a correction."""
-    differs = [abs(close / stored[day] - 1) > SPLICE_TOLERANCE for day, close in closes.items() if day in stored]
+    differs = [not series.agree(close, stored[day]) for day, close in closes.items() if day in stored]
     if 2 * sum(differs) > len(differs):
         raise SourceError(
             f"The new prices for {ticker} do not continue the stored ones, so they were not stored. If this lasts, "

@@ -4,8 +4,8 @@ from typing import Any
 
 from tieout.core.units import NUMBER, PER_COIN, PERCENT, POINTS, RATIO, TOKENS
 from tieout.warehouse.metrics.crypto import catalog
+from tieout.warehouse.metrics.metric import MONEY
 
-MONEY = "currency"
 MEANINGS = {
     "price": (MONEY + PER_COIN, "The close of the latest UTC day, in dollars a coin."),
     "return_1m": (RATIO, "The change in price over 30 days."),

@@ -25,9 +25,6 @@ class CryptoPrices(Prices):
             return Gap(f"the last price for {self.ticker} is from {formats.day(close.period.end)}, which is too old")
         return close
 
-    def closes(self, as_of: Instant) -> list[Figure]:
-        return [self._close_figure(bar) for bar in self.bars(as_of)]
-
     def last_days(self, days: int, as_of: Instant, skip: int = 0) -> Period | Gap:
         """By the calendar, so that a missing bar cannot stretch the period."""
         if isinstance(latest := self.last_close(as_of), Gap):
