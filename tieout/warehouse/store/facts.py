@@ -12,23 +12,28 @@ from tieout.warehouse.store.store import Store
 
 class Facts:
     def __init__(
-        self, tags: Iterable[str], filings: Iterable[tuple[str, Instant]], rows: Callable[[slice], Iterable[Fact]]
+        self,
+        runs: Iterable[tuple[str, slice]],
+        filings: set[tuple[str, Instant]],
+        rows: Callable[[slice], Iterable[Fact]],
     ) -> None:
-        self.filings = set(filings)  # each accession, with each instant at which some of its facts became known
-        self._rows, self._runs, stop = rows, defaultdict[str, list[slice]](list), 0
-        for tag, run in groupby(tags):  # they are stored tag by tag
-            self._runs[tag].append(slice(stop, stop := stop + len(list(run))))
+        self.filings = filings  # each accession, with each instant at which some of its facts became known
+        self._rows, self._runs = rows, defaultdict[str, list[slice]](list)
+        for tag, run in runs:  # they are stored tag by tag
+            self._runs[tag].append(run)
         self._made: dict[str, list[Fact]] = {}
 
     @classmethod
     def stored(cls, store: Store, cik: int) -> "Facts":
-        columns = store.read(tables.FACTS, cik, FACT_COLUMNS)
-        tags, *_, accessions, _, known_at, _ = columns
-        return cls(tags, zip(accessions, known_at, strict=True), lambda run: map(Fact, *[c[run] for c in columns]))
+        if not (rows := store.rows(tables.FACTS, cik, FACT_COLUMNS)):
+            return cls.of([])
+        return cls(rows.runs("tag"), rows.timed("accession", "known_at"), lambda run: map(Fact, *rows.cells(run)))
 
     @classmethod
     def of(cls, facts: Sequence[Fact]) -> "Facts":
-        return cls((f.tag for f in facts), ((f.accession, f.known_at) for f in facts), list(facts).__getitem__)
+        stop = 0
+        runs = [(tag, slice(stop, stop := stop + len(list(run)))) for tag, run in groupby(f.tag for f in facts)]
+        return cls(runs, {(fact.accession, fact.known_at) for fact in facts}, list(facts).__getitem__)
 
     def tagged(self, tag: str) -> list[Fact]:
         if tag not in self._made:

@@ -111,5 +111,5 @@ def _merged(store: Store, table: Table, path: Path, fresh: pa.Table) -> pa.Table
 
 def _compared(table: Table, rows: pa.Table) -> Iterator[tuple[Any, ...]]:
     """Each row's key, its values, and when it became known."""
-    keys, values = (zip(*parquet.cells(rows, names), strict=True) for names in (table.key, table.values))
-    return zip(keys, values if table.values else repeat(()), *parquet.cells(rows, ["known_at"]), strict=False)
+    keys, values = (zip(*parquet.Rows(rows, names).cells(), strict=True) for names in (table.key, table.values))
+    return zip(keys, values if table.values else repeat(()), *parquet.Rows(rows, ["known_at"]).cells(), strict=False)

@@ -3,8 +3,9 @@
 Dates, tags and accessions repeat, so each is made once. That is several times quicker than any library's own rows.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,39 +17,70 @@ from tieout.warehouse.store.tables import Table
 
 EPOCH = date(1970, 1, 1)
 TICKS_A_SECOND = {"s": 1, "ms": 1000}
+ALL = slice(None)
 
 
-def read(path: Path, table: Table, names: Sequence[str]) -> list[list[Any]]:
-    with pq.ParquetFile(path, read_dictionary=table.texts, pre_buffer=False) as file:
-        return cells(file.read(names, use_threads=False), names)
+class Rows:
+    """Some columns of a table. Their cells become Python values only when asked for."""
+
+    def __init__(self, rows: pa.Table, names: Iterable[str]) -> None:
+        self._arrays = {name: _whole(rows[name]) for name in names}
+        self._readers = {name: _reader(array) for name, array in self._arrays.items()}
+
+    def cells(self, run: slice = ALL) -> list[list[Any]]:
+        """Each column's. A timestamp comes as an instant."""
+        return [reader(run) for reader in self._readers.values()]
+
+    def runs(self, name: str) -> list[tuple[str, slice]]:
+        """Each stretch of rows that have one text in a column."""
+        words, codes = self._arrays[name].dictionary.to_pylist(), _numbers(self._arrays[name].indices)
+        starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
+        return [(words[codes[start]], slice(start, stop)) for start, stop in pairwise([*starts, len(codes)])]
+
+    def timed(self, name: str, time: str) -> set[tuple[str, int]]:
+        """Each text in one column, with each instant that is beside it in another."""
+        texts, codes, instants = self._arrays[name].dictionary, _numbers(self._arrays[name].indices), self._arrays[time]
+        words, numbered = texts.to_pylist(), np.sort(_instants(instants) * len(texts) + codes)
+        distinct = numbered[np.diff(numbered, prepend=numbered[:1] - 1) != 0].tolist()
+        return {(words[number % len(words)], number // len(words)) for number in distinct}
+
+
+def read(path: Path, table: Table, names: Sequence[str]) -> Rows:
+    with pa.OSFile(str(path)) as stream:
+        file = pq.ParquetFile(stream, read_dictionary=table.texts, pre_buffer=False)
+        return Rows(file.read(names, use_threads=False), names)
 
 
 def write(path: Path, table: Table, rows: pa.Table) -> None:
     pq.write_table(rows, path, compression="zstd", use_dictionary=table.texts, write_statistics=False)
 
 
-def cells(rows: pa.Table, names: Iterable[str]) -> list[list[Any]]:
-    """Each column's. A timestamp comes as an instant."""
-    return [_cells(rows[name].combine_chunks()) for name in names]
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # which copies even one
 
 
-def _cells(array: pa.Array) -> list[Any]:
-    values: list[Any]
-    if pa.types.is_dictionary(array.type):
-        words = array.dictionary.to_pylist()
+def _reader(array: pa.Array) -> Callable[[slice], list[Any]]:
+    kind = array.type
+    if pa.types.is_dictionary(kind):
         if array.null_count:
-            return list(map(dict(enumerate(words)).get, array.indices.to_pylist()))
-        values = np.array(words, object)[_numbers(array.indices)].tolist()
-    elif pa.types.is_date32(array.type):
-        values = list(map(_DAYS.__getitem__, array.view(pa.int32()).to_pylist()))
-    elif pa.types.is_timestamp(array.type):
-        counts, ticks = array.view(pa.int64()), TICKS_A_SECOND[array.type.unit]
+            word = dict(enumerate(array.dictionary.to_pylist())).get
+            return lambda run: list(map(word, array.indices[run].to_pylist()))
+        words, codes = np.array(array.dictionary.to_pylist(), object), _numbers(array.indices)
+        return lambda run: words.take(codes[run]).tolist()
+    if pa.types.is_date32(kind):
+        days = array.view(pa.int32())
+        return lambda run: list(map(_DAYS.__getitem__, days[run].to_pylist()))
+    if pa.types.is_timestamp(kind):
         if array.null_count:
-            return [count and count // ticks for count in counts.to_pylist()]
-        values = (_numbers(counts) // ticks).tolist()
-    else:
-        values = array.to_pylist()
-    return values
+            counts, ticks = array.view(pa.int64()), TICKS_A_SECOND[kind.unit]
+            return lambda run: [count and count // ticks for count in counts[run].to_pylist()]
+        instants = _instants(array)
+        return lambda run: instants[run].tolist()
+    return lambda run: array[run].to_pylist()
+
+
+def _instants(array: pa.Array) -> Any:
+    return _numbers(array.view(pa.int64())) // TICKS_A_SECOND[array.type.unit]
 
 
 def _numbers(array: pa.Array) -> Any:

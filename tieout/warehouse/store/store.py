@@ -16,6 +16,8 @@ from tieout.warehouse.store.tables import TABLES, Table
 if TYPE_CHECKING:
     import duckdb
 
+    from tieout.warehouse.store.parquet import Rows
+
 NO_DOWNLOADS = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
@@ -44,7 +46,7 @@ class Store:
         return next(table for table in TABLES if table.name == name)
 
     def path(self, table: Table, subject: str | int) -> Path:
-        return self.folder / "warehouse" / table.name / f"{file_name(str(subject))}.parquet"
+        return self.folder / f"warehouse/{table.name}/{file_name(str(subject))}.parquet"
 
     def lock(self, name: str) -> Path:
         return self.folder / "locks" / file_name(name)
@@ -54,13 +56,17 @@ class Store:
 
     def read(self, table: Table, subject: str | int, columns: str) -> list[list[Any]]:
         """These columns of one file, named with spaces between, in the order stored."""
+        found = self.rows(table, subject, columns)
+        return found.cells() if found else [[] for _ in columns.split()]
+
+    def rows(self, table: Table, subject: str | int, columns: str) -> "Rows | None":
+        """The same, for a caller that needs only some of the rows."""
         from tieout.warehouse.store import parquet
 
-        path, names = self.path(table, subject), columns.split()
-        if not path.exists():
-            return [[] for _ in names]
+        if not (path := self.path(table, subject)).exists():
+            return None
         with self.reading(path):
-            return parquet.read(path, table, names)
+            return parquet.read(path, table, columns.split())
 
     def select(self, table: Table, subject: str | int, columns: str, rest: str = "") -> list[Any]:
         """Rows of one file. `columns` and `rest` are our own SQL; other text goes through `literal`."""
