@@ -117,13 +117,13 @@ class Figure(Struct, frozen=True, dict=True):
         return _combine(self, "/", other)
 
     def __rsub__(self, other: float) -> "Value":
-        return _combine(other, "-", self)
+        return _combine(_constant(other), "-", self)
 
     def __rmul__(self, other: float) -> "Value":
-        return _combine(other, "*", self)
+        return _combine(_constant(other), "*", self)
 
     def __rtruediv__(self, other: float) -> "Value":
-        return _combine(other, "/", self)
+        return _combine(_constant(other), "/", self)
 
 
 Value = Figure | Gap
@@ -146,7 +146,7 @@ def derive(value: float, unit: str, period: Period | None, template: str, *input
         if figure.receipt.known_at > known_at:
             known_at = figure.receipt.known_at
         if figure.notes:
-            notes += tuple(note for note in figure.notes if note not in notes)
+            notes = _joined(notes, figure.notes)
     return Figure(tidy(value), unit, period, Derived(template, inputs, known_at), notes=notes)
 
 
@@ -187,40 +187,44 @@ def _origin(receipt: Reported | Quoted | Assumed) -> list[str]:
     return [receipt.by, receipt.what, repr(float(receipt.low)), repr(float(receipt.high))]
 
 
-def _combine(left: Figure | float, sign: str, right: Operand) -> Value:
-    if isinstance(right, Gap):
-        return right
-    left_value, left_unit, left_period, left_notes, left_text, left_inputs = _term(left)
-    right_value, right_unit, right_period, right_notes, right_text, right_inputs = _term(right)
-    unit, template = _written(left_unit, left_text, sign, right_unit, right_text)
+def _combine(left: Figure, sign: str, right: Operand) -> Value:
+    if not isinstance(right, Figure):
+        return right if isinstance(right, Gap) else _combine(left, sign, _constant(right))
+    (left_text, left_inputs), (right_text, right_inputs) = _term(left), _term(right)
+    unit, template = _written(left.unit, left_text, sign, right.unit, right_text)
     if unit is None:
-        return Gap(f"its inputs are in different units, {left_unit} and {right_unit}")
-    if sign == "/" and right_value == 0:
+        return Gap(f"its inputs are in different units, {left.unit} and {right.unit}")
+    if sign == "/" and right.value == 0:
         return Gap("its denominator is zero")
-    value = OPERATORS[sign](left_value, right_value)
+    value = OPERATORS[sign](left.value, right.value)
     if not math.isfinite(value):
         return Gap("its inputs are out of range")
-    result = derive(value, unit, left_period or right_period, template, *left_inputs, *right_inputs)
-    for note in left_notes + right_notes:
-        result = result.noting(note)
-    return result
+    receipt = Derived(template, left_inputs + right_inputs, max(left.receipt.known_at, right.receipt.known_at))
+    notes = _joined(left.notes, right.notes) if right.notes else left.notes
+    return Figure(tidy(value), unit, left.period or right.period, receipt, notes=notes)
 
 
-def _term(operand: Figure | float) -> tuple[float, str | None, Period | None, tuple[str, ...], str, tuple[Figure, ...]]:
-    if not isinstance(operand, Figure):
-        return operand, None, None, (), repr(operand), ()
-    receipt = operand.receipt
-    if operand.label or not isinstance(receipt, Derived):
-        return operand.value, operand.unit, operand.period, operand.notes, "{}", (operand,)
-    return operand.value, operand.unit, operand.period, operand.notes, receipt.template, receipt.inputs
+def _constant(number: float) -> Figure:
+    """A formula with no inputs and no unit, so that it is folded into the one that uses it."""
+    return Figure(number, "", None, Derived(repr(number), (), 0))
+
+
+def _term(figure: Figure) -> tuple[str, tuple[Figure, ...]]:
+    if figure.label or not isinstance(figure.receipt, Derived):
+        return "{}", (figure,)
+    return figure.receipt.template, figure.receipt.inputs
+
+
+def _joined(notes: tuple[str, ...], more: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(notes + more))
 
 
 @lru_cache(maxsize=4096)
-def _written(left_unit: str | None, left: str, sign: str, right_unit: str | None, right: str) -> tuple[str | None, str]:
+def _written(left_unit: str, left: str, sign: str, right_unit: str, right: str) -> tuple[str | None, str]:
     """The unit of `left sign right`, and its template."""
 
     def bracketed(text: str, signs: str) -> str:
         return f"({text})" if any(f" {each} " in text for each in signs) else text
 
     left, right = bracketed(left, "+-" if sign in "*/" else ""), bracketed(right, "+-" if sign == "+" else "+-*/")
-    return units.combine(left_unit, sign, right_unit), f"{left} {sign} {right}"
+    return units.combine(left_unit or None, sign, right_unit or None), f"{left} {sign} {right}"

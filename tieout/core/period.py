@@ -1,6 +1,7 @@
 """The stretch of time that a figure describes."""
 
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Span = Literal["quarter", "year", "ttm"]
@@ -29,3 +30,9 @@ class Period(NamedTuple):
 
     def overlaps(self, other: "Period") -> bool:
         return (self.start or self.end) <= other.end and (other.start or other.end) <= self.end
+
+
+@lru_cache(maxsize=16_384)
+def day_before(day: date) -> date:
+    """Cached, since a date that is made afresh must be hashed afresh."""
+    return day - ONE_DAY

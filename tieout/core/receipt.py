@@ -27,7 +27,7 @@ class Reported(Struct, frozen=True, gc=False):
     body: str = ""  # SHA-256 of the raw reply on this desk
 
 
-class Derived(Struct, frozen=True):
+class Derived(Struct, frozen=True, gc=False):
     """Arithmetic on other figures. Each `{}` in the template takes the next input."""
 
     kind: ClassVar[str] = "derived"

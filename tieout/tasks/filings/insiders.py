@@ -25,7 +25,7 @@ TOTALS = {
 def totals(work: Workspace, view: View) -> tuple[dict[str, Figure], list[str]]:
     """The totals by dossier name, and what could not be read. With no trade there is no receipt, and so no figure."""
     cik, feed, since = view.books.cik, work.feed, view.day - WINDOW
-    if (report := view.books.calendar.latest_report(view.as_of)) and sec.base_form(report[2]) in sec.FOREIGN_FORMS:
+    if view.report and sec.base_form(view.report[2]) in sec.FOREIGN_FORMS:
         return {}, ["A foreign filer's Form 4s may be in any currency, so insiders' trades are not shown."]
     work.attempt(f"{view.books.ticker}'s Form 4s", lambda: form4.update_index(feed, cik, since, work.need))
     if not form4.has_index(feed, cik, since, view.as_of):

@@ -93,11 +93,10 @@ def _priced_before_results(dossier: Dossier) -> Dossier:
 
 def check_covered(view: View) -> None:
     books = view.books
-    has_statements = books.calendar.latest_report(view.as_of)
     is_fund = books.prices.instrument in FUND_INSTRUMENTS or books.company.sic in FUND_CODES
-    if is_fund or (not has_statements and FUND_NAME.search(books.company.name)):
+    if is_fund or (not view.report and FUND_NAME.search(books.company.name)):
         raise NotCovered(f"{books.ticker} is not covered: it is a fund, and the desk researches operating companies.")
-    if not has_statements:
+    if not view.report:
         raise TieoutError(
             f"The desk has no financial statements for {books.ticker} (CIK {books.cik}) by {formats.day(view.day)}. "
             f"If its history is under an older CIK, set cik under [tickers.{books.ticker}] in config.toml."

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from copy import copy
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import islice
 from operator import itemgetter
 
 from tieout.core.clock import Instant
-from tieout.core.period import ONE_DAY, Period, Span
+from tieout.core.period import ONE_DAY, Period, Span, day_before
 from tieout.warehouse.store.rows import Fact
 
 Key = tuple[date, int]  # a period's end, and its length in quarters; filers are careless about starts
@@ -44,7 +45,7 @@ class Calendar:
                 filings[known_at, form][start, end] = tags
         self._periods: dict[Key, tuple[Instant, Period]] = {}
         self._boundaries: dict[date, Instant] = {}
-        self._ends: dict[date, Instant] = {}
+        self._ends: dict[date, Instant] = {}  # these two are in the order of filing
         self._year_ends: dict[date, Instant] = {}
         self._days: list[date] = []
         self.reports: list[tuple[Instant, date, str]] = []  # each filing that took the books further
@@ -67,7 +68,7 @@ class Calendar:
 
     def ends(self, span: Span, cut: Instant) -> list[date]:
         dated = self._year_ends if span == "year" else self._ends
-        return sorted([end for end, known_at in dated.items() if known_at <= cut])
+        return sorted(islice(dated, bisect_right(list(dated.values()), cut)))
 
     def ending(self, end: date, span: Span, cut: Instant) -> Period | None:
         """The quarter or the twelve months to a date."""
@@ -103,9 +104,9 @@ class Calendar:
         other._boundaries = self._boundaries | {day: min(self._boundaries.get(day, known_at), known_at) for day in days}
         other._days = sorted(other._boundaries)
         other._periods = self._periods | {(each.end, quarters_in(each) or 0): (known_at, each) for each in periods}
-        other._ends = self._ends | {end: known_at}
+        other._ends = _in_order(self._ends | {end: known_at})
         if self.boundary_before(end, 4, known_at) in self.ends("year", known_at):
-            other._year_ends = self._year_ends | {end: known_at}
+            other._year_ends = _in_order(self._year_ends | {end: known_at})
         return other
 
     def _counted_back(self, end: date, quarters: int, cut: Instant) -> date | None:
@@ -121,7 +122,7 @@ class Calendar:
 
     def _add(self, period: Period, quarters: int, known_at: Instant, form: str) -> None:
         assert period.start
-        self._boundary(period.start - ONE_DAY, known_at)
+        self._boundary(day_before(period.start), known_at)
         if self._boundary(period.end, known_at) != period.end:
             return
         self._ends.setdefault(period.end, known_at)
@@ -143,3 +144,7 @@ class Calendar:
         self._days.insert(bisect_left(self._days, day), day)
         self._boundaries[day] = known_at
         return day
+
+
+def _in_order(dated: dict[date, Instant]) -> dict[date, Instant]:
+    return dict(sorted(dated.items(), key=itemgetter(1)))

@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from datetime import date
+from operator import itemgetter
 
 from msgspec.structs import replace
 
 from tieout.core.clock import Instant
-from tieout.core.period import ONE_DAY
+from tieout.core.period import ONE_DAY, day_before
 from tieout.warehouse.metrics import scale, slips
+from tieout.warehouse.metrics.breaks import NEVER
 from tieout.warehouse.metrics.filed import FactIndex, Filed
 from tieout.warehouse.metrics.fiscal import Key, measured, quarters_in
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
@@ -24,6 +26,9 @@ from tieout.warehouse.store.rows import Fact
 MATERIAL = 0.0025
 
 Periods = dict[tuple[date, date | None], dict[str, Fact]]  # end and start -> tag -> fact
+# A version as a way from one of its boundaries to the other: from and until when it is in force, the day that it
+# leads to, and the version with its sign.
+Step = tuple[Instant, Instant, date, tuple[int, Version]]
 # How many of the later instant's shares one share of the earlier instant has become.
 SplitFactor = Callable[[Instant, Instant], float]
 
@@ -42,7 +47,7 @@ class History:
             places = [Filed(periods[dates], index, (accession, dates[1], dates[0]), unit) for dates in sorted(periods)]
             self._take(self._believed(places, known_at), known_at)
         self._keys = sorted(self.versions) if line.shape == "balance" else []
-        self.touching = _touching(self.versions) if line.shape != "balance" else {}
+        self.steps = _steps(self.versions) if line.shape != "balance" else {}
 
     def at(self, key: Key, cut: Instant) -> Version | None:
         """The version in force at the cut."""
@@ -58,7 +63,7 @@ class History:
     def extended(self, added: list[Version], compared: list[Comparison], known_at: Instant) -> "History":
         """A copy that also holds a release's values, and what it said of the periods filed before."""
         other = copy(self)
-        other.versions, other.touching = dict(self.versions), dict(self.touching)
+        other.versions = dict(self.versions)
         for item in compared:
             key = (item.period.end, quarters_in(item.period) or 0)
             if not item.changed and (old := self.at(key, known_at)) and self._same_basis(old, known_at):
@@ -66,9 +71,7 @@ class History:
                 other.versions[key] = [repeated if each is old else each for each in self.versions[key]]
         for new in added:
             other.versions[new.key] = sorted([*other.versions.get(new.key, ()), new], key=lambda each: each.seen[0])
-            for day in (new.period.end, (new.period.start or new.period.end) - ONE_DAY):
-                if new.key not in other.touching.get(day, ()):
-                    other.touching[day] = sorted([*other.touching.get(day, ()), new.key], key=_longest_first)
+        other.steps = _steps(other.versions) if self.line.shape != "balance" else {}
         if any(item.changed for item in compared):
             other.recasts = sorted([*self.recasts, Recast(known_at, 1, compared)], key=lambda recast: recast.known_at)
         return other
@@ -151,7 +154,7 @@ class History:
         changes, quarters = [], {new.period.end: new for new in filing if new.quarters == 1}
         for total in filing if quarters else ():
             if total.quarters > 1 and (last := quarters.get(total.period.end)) and last.period.start:
-                earlier = self.versions.get((last.period.start - ONE_DAY, total.quarters - 1))
+                earlier = self.versions.get((day_before(last.period.start), total.quarters - 1))
                 if (
                     earlier
                     and self._differ(total.value - last.value, earlier[-1].value, total.quarters)
@@ -179,18 +182,16 @@ class History:
         return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
 
 
-def _longest_first(key: Key) -> int:
-    return -key[1]  # so that tiling prefers a year to the quarters inside it
-
-
-def _touching(versions: dict[Key, list[Version]]) -> dict[date, list[Key]]:
-    """Each boundary, and the periods that meet it."""
+def _steps(versions: dict[Key, list[Version]]) -> dict[date, list[Step]]:
+    """The longest come first, so that tiling prefers a year to the quarters inside it."""
     found = defaultdict(list)
-    for key in sorted(versions, key=_longest_first):
-        start, end = versions[key][0].period
-        assert start
-        found[end].append(key)
-        found[start - ONE_DAY].append(key)
+    for key in sorted(versions, key=itemgetter(1), reverse=True):
+        until, (end, _), begins = NEVER, key, found[day_before(versions[key][0].period.start)]
+        for version in versions[key][::-1]:
+            since = version.seen[0]
+            found[end].append((since, until, day_before(version.period.start), (1, version)))
+            begins.append((since, until, end, (-1, version)))
+            until = since
     return found
 
 

@@ -12,7 +12,7 @@ from tieout.warehouse.metrics import lines
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.metrics.market import price
 from tieout.warehouse.metrics.per_share import weighted_shares
-from tieout.warehouse.metrics.statements import SPLIT_SIZED, Statements
+from tieout.warehouse.metrics.statements import Statements
 from tieout.warehouse.sources import sec
 
 if TYPE_CHECKING:
@@ -29,15 +29,16 @@ DECLARED_TO_EFFECTIVE = 45 * clock.DAY
 def price_of_a_share(view: "View") -> Value:
     """The price that may meet the statements in a ratio."""
     if view.share_price is None:
-        report = view.books.calendar.latest_report(view.as_of)
-        view.share_price = unless_split(view, report[1] if report else view.day, _price_of_a_share(view))
+        view.share_price = unless_split(view, view.report[1] if view.report else view.day, _price_of_a_share(view))
     return view.share_price
 
 
 def unless_split(view: "View", since: date, quoted: Value) -> Value:
     """A gap if a split that the vendor left out may lie between a day and the price."""
-    splits = (each for each in view.books.prices.breaks_after(since, view.as_of) if each.is_split)
-    return next((Gap(each.reason(view.books.ticker)) for each in splits), quoted)
+    for each in view.books.prices.breaks_after(since, view.as_of):
+        if each.is_split:
+            return Gap(each.reason(view.books.ticker))
+    return quoted
 
 
 def _price_of_a_share(view: "View") -> Value:
@@ -52,8 +53,7 @@ def _price_of_a_share(view: "View") -> Value:
         known = assume(ratio, NUMBER, "Shares a depositary receipt", by="the user", low=0, high=10_000)
         return quoted if ratio == 1 else (quoted / known).named("Price of one ordinary share")
     fix = f"set shares_per_receipt under [tickers.{books.ticker}] in config.toml"
-    report = books.calendar.latest_report(view.as_of)
-    if report and sec.base_form(report[2]) in sec.FOREIGN_FORMS:
+    if view.report and sec.base_form(view.report[2]) in sec.FOREIGN_FORMS:
         return Gap(f"a foreign filer's ticker may be a depositary receipt, whose ratio is unknown: {fix}")
     if not _is_the_counted_class(view, quoted) or not _float_fits(view.filed.statements):
         return Gap(f"{books.ticker}'s price is not that of one of the shares that the filings count: {fix}")
@@ -72,10 +72,10 @@ def _is_the_counted_class(view: "View", quoted: Figure) -> bool:
 
 def _awaits_a_split(view: "View") -> bool:
     """A report may apply a split that is declared and has not yet reached the price."""
-    return any(
-        0 <= view.as_of - recast.known_at < DECLARED_TO_EFFECTIVE and not 1 / SPLIT_SIZED < recast.ratio < SPLIT_SIZED
-        for recast in view.statements.history(lines.SHARES_DILUTED).recasts
-    )
+    for recast in view.statements.history(lines.SHARES_DILUTED).recasts:
+        if 0 <= view.as_of - recast.known_at < DECLARED_TO_EFFECTIVE and recast.is_split_sized:
+            return True
+    return False
 
 
 def _float_fits(statements: "Statements") -> bool:

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 KIND_NAMES = {"general": "an ordinary company", "bank": "a bank", "insurer": "an insurer", "reit": "a REIT"}
 RESCALED = "Rescaled: net income over EPS shows that it was filed in the wrong scale."
-SPLIT_SIZED = 1.19  # a refiled share count that moves by this factor has been split
 
 
 class Statements:
@@ -61,7 +60,8 @@ class Statements:
                 value = Gap(value.reason, period, metric.label)
             else:
                 unit = value.unit if metric.unit in (MONEY, PER_SHARE) else metric.unit
-                value = value.named(metric.label, unit=unit)
+                if value.label != metric.label or value.unit != unit:
+                    value = value.named(metric.label, unit=unit)
             self._computed[metric, period] = value
         return value
 
@@ -121,7 +121,7 @@ class Statements:
         """A filed per-share value or share count, on the as-of instant's share basis."""
         basis = self.edition.basis
         for recast in self.history(lines.SHARES_DILUTED).recasts:
-            if since < recast.known_at <= self.as_of and not 1 / SPLIT_SIZED < recast.ratio < SPLIT_SIZED:
+            if since < recast.known_at <= self.as_of and recast.is_split_sized:
                 return Gap("the company has since refiled its share count on another basis, and no split is on record")
             if since == recast.known_at and (day := basis.out_of_step(since, recast.ratio, self.as_of)):
                 return Gap(f"it was filed close to the split of {formats.day(day)}, and on the other side's basis")

@@ -11,6 +11,8 @@ from tieout.warehouse.metrics.filed import Recipe
 from tieout.warehouse.metrics.fiscal import Key
 from tieout.warehouse.store.rows import Fact
 
+SPLIT_SIZED = 1.19  # a refiled share count that moves by this factor has been split
+
 
 class Version(Struct, gc=False):
     key: Key
@@ -43,6 +45,10 @@ class Recast(NamedTuple):
     known_at: Instant
     ratio: float
     evidence: list[Comparison]
+
+    @property
+    def is_split_sized(self) -> bool:
+        return not 1 / SPLIT_SIZED < self.ratio < SPLIT_SIZED
 
     def reaches(self, period: Period, cut: Instant) -> bool:
         """Whether a value for this period, filed earlier, is out of date. The nearest refiled period tells."""

@@ -41,6 +41,7 @@ class View:
         self.books, self.statements, self.as_of = books, statements, as_of
         self.preliminary = statements if isinstance(statements, Preliminary) else None
         self.unread = unread  # a release, newer than the statements, that the desk could not fetch or read
+        self.report = books.calendar.latest_report(as_of)  # when it was filed, its period's end and its form
         self.share_price: Value | None = None  # kept by `listing`, since every multiple asks for it
         self._computed: dict[MarketMetric, Value] = {}
         self._periods: dict[tuple[Span, bool], Period | Gap] = {}
@@ -132,8 +133,7 @@ class View:
         return period
 
     def _latest_period(self, span: Span, needs_start: bool) -> Period | Gap:
-        report = self.books.calendar.latest_report(self.as_of)
-        if not report:
+        if not (report := self.report):
             return Gap(f"the desk has no financial statements that were public by {formats.day(self.day)}")
         period = self.statements.latest(span)
         if not period and not needs_start and span != "year":

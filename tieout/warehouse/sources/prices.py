@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 
 from tieout.core import clock
@@ -26,6 +26,7 @@ def vendor(name: str) -> Source | None:
     return found if found and found.prices else None
 
 
+@lru_cache(maxsize=1024)
 def page_url(source: str, ticker: str) -> str:
     """An imported file has none."""
     found = None if series.is_file(source) else vendor(source)
