@@ -52,7 +52,8 @@ def read(path: Path, table: Table, names: Sequence[str]) -> Rows:
 
 
 def write(path: Path, table: Table, rows: pa.Table) -> None:
-    pq.write_table(rows, path, compression="zstd", use_dictionary=table.texts, write_statistics=False)
+    # LZ4 files are up to twice the size of zstd's, and are read in about half the time.
+    pq.write_table(rows, path, compression="lz4", use_dictionary=table.texts, write_statistics=False)
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
