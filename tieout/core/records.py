@@ -69,6 +69,19 @@ def receipt_record(figure: Figure) -> Record:
     return record
 
 
+def stored_record(figure: Figure) -> Record:
+    """What `restore` needs, once it has been through JSON. A panel keeps thousands, so nothing is tidied for a reader."""
+    receipt = figure.receipt
+    if isinstance(receipt, Derived):
+        record: Record = {"formula": receipt.formula, "inputs": [source.id for source in receipt.inputs]}
+    else:
+        record = asdict(receipt)
+    record["kind"], record["known_at"] = receipt.kind, receipt.known_at and clock.iso(receipt.known_at)
+    record["label"], record["value"], record["unit"] = figure.label, float(figure.value), figure.unit
+    record["notes"], (record["period_start"], record["period_end"]) = figure.notes, figure.period or (None, None)
+    return record
+
+
 def nested_receipt(figure: Figure) -> Record:
     """One receipt, with its inputs' receipts in place of their ids."""
     record = receipt_record(figure)

@@ -59,8 +59,9 @@ def find(
 ) -> list[Break]:
     """`counts` gives the shares on each report's cover. It is seldom called."""
     found = [each for filing in filings if "2.01" in filing.items for each in _spin_offs(bars, filing, filings)]
+    least, most = 1 / LEAST_SPLIT, LEAST_SPLIT
     for before, bar in pairwise(bars):
-        if not 1 / LEAST_SPLIT < before.close / (bar.open or bar.close) < LEAST_SPLIT:
+        if not least < before.close / (bar.open or bar.close) < most:
             found += _splits(Jump(before, bar), filings, counts())
     return [each._replace(until=min(each.until, _listed_at(each.day, bars, actions))) for each in found]
 

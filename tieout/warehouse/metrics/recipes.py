@@ -102,13 +102,14 @@ def revenue(filed: Filed) -> Recipe | None:
         totals.append(sales)
     if not totals:
         return None
-    first, largest = totals[0], max(totals, key=lambda total: total.value)
+    first = totals[0]
     if first.plus[0].tag.endswith((NET_SALES, GROSS_SALES)):
         # Rent, premiums and interest are not contract revenue, so beside much of them it is only a part.
         apart = max(map(filed.amount, NOT_FROM_CONTRACTS))
         if apart > first.value / 4 and not _adds_up(first, filed):
             return None
-    if first.value >= largest.value or first.plus[0].tag.endswith(NET_SALES):
+    largest = max(totals, key=lambda total: total.value) if len(totals) > 1 else first
+    if largest is first or first.plus[0].tag.endswith(NET_SALES):
         return first
     if proven := next((total for total in totals if _adds_up(total, filed)), None):
         return proven

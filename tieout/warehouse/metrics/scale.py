@@ -23,7 +23,7 @@ EPS = ("EarningsPerShareDiluted", "EarningsPerShareBasicAndDiluted", "EarningsPe
 
 def thousands_between(a: float, b: float, slack: float) -> int:
     """n where a is about b times 1000**n, within a factor of `slack`; else 0."""
-    if not a or not b:
+    if not a or not b or 1 / 30 < a / b < 30:
         return 0
     power = round(math.log(abs(a / b), 1000))
     return power if 1 / slack <= abs(a / b) / 1000**power <= slack else 0

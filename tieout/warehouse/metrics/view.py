@@ -98,7 +98,7 @@ class View:
 
     def current(self, metric: PeriodMetric, span: Span = "ttm") -> Value:
         period = self.latest_period(span, needs_start=not (metric.line and metric.line.shape == "balance"))
-        value = period.named(metric.label) if isinstance(period, Gap) else metric(self.statements, period)
+        value = period.named(metric.label) if isinstance(period, Gap) else self.statements.compute(metric, period)
         if self.preliminary and self.preliminary.leaves_out(metric, value):
             return self.filed.current(metric, span)
         return value

@@ -72,7 +72,7 @@ def find(state: State, receipt_id: str) -> Figure:
 
 
 def _pack(new: Sequence[tuple[int, Figure]]) -> Pack:
-    content = msgspec.json.encode({figure.id: records.receipt_record(figure) for _, figure in new})
+    content = msgspec.json.encode({figure.id: records.stored_record(figure) for _, figure in new})
     return Pack(_as_json([key for key, _ in new]), zstandard.compress(content, 1))
 
 
