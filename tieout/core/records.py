@@ -70,7 +70,7 @@ def receipt_record(figure: Figure) -> Record:
 
 
 def stored_record(figure: Figure) -> Record:
-    """What `restore` needs, once it has been through JSON. A panel keeps thousands, so nothing is tidied for a reader."""
+    """What `restore` needs, once it has been through JSON. A panel keeps thousands, so nothing is tidied."""
     receipt = figure.receipt
     if isinstance(receipt, Derived):
         record: Record = {"formula": receipt.formula, "inputs": [source.id for source in receipt.inputs]}

@@ -184,7 +184,7 @@ class History:
 
 def _steps(versions: dict[Key, list[Version]]) -> dict[date, list[Step]]:
     """The longest come first, so that tiling prefers a year to the quarters inside it."""
-    found = defaultdict(list)
+    found: dict[date, list[Step]] = defaultdict(list)
     for key in sorted(versions, key=itemgetter(1), reverse=True):
         until, (end, _), begins = NEVER, key, found[day_before(versions[key][0].period.start)]
         for version in versions[key][::-1]:
