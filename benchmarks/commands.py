@@ -19,6 +19,7 @@ import typer
 from benchmarks import harness
 from benchmarks.harness import LAST_DAY, ORIGINALS, clones, duration, python, tieout
 from tests.ask.chat_server import ChatServer, call
+from tests.evaluation.scripted import Student
 from tests.gateway.bot_api import TOKEN, BotApi
 from tieout import Desk, cli
 from tieout.agent.spend import approvals
@@ -54,6 +55,7 @@ COMMANDS = """
     skills browse {here}/bench | skills tap add {here}/bench --name own | skills tap remove own
     skills update bench --yes | skills import {here}/exported --yes
     skills approve equity-snapshot | skills refuse bank-snapshot | spend approve bench | spend refuse bench
+    eval build {eight} {t} | eval {t} | optimize {t} | skills learn {t} | mcp tools own
     demo --folder {here}/demo | archive --older-than 0
 """
 CALLS = {
@@ -96,27 +98,37 @@ def times(url: str, count: int) -> dict[str, str]:
         await_answers(Path(environment["TIEOUT_DESK"]))
         paths = {"here": here, "note": swept["notes"][0]["html"], "run": Path(swept["index"]).parent}
         words = {name: shlex.quote(str(path)) for name, path in paths.items()}
-        words |= {"t": f"--as-of {LAST_DAY}", "all": " ".join(names), "receipt": receipt}
-        with ChatServer(answer) as model:
-            asking = environment | {"TIEOUT_MODEL": "stub", "TIEOUT_BASE_URL": model.url}
+        words |= {"t": f"--as-of {LAST_DAY}", "all": " ".join(names), "eight": " ".join(names[:8]), "receipt": receipt}
+        own = {"own": {"command": sys.executable, "args": ["-m", "tieout", "mcp", "serve"]}}
+        with ChatServer(answer) as model, Student() as student, ChatServer('{"action": "none"}') as reviewer:
+            asking = using(model.url)
+            needs = {"ask": asking, "optimize": using(student.url), "skills learn": using(reviewer.url)}
+            needs["mcp tools"] = {"TIEOUT_MCP_SERVERS": json.dumps(own)}
             for name, code in CALLS.items():
                 arguments = ("-W", "ignore", "-c", TIMING.format(call=code), LAST_DAY, receipt, str(here), *names)
-                found[f"`Desk.{name}`"] = outcome(asking if name == "ask" else environment, arguments, whole=False)
+                found[f"`Desk.{name}`"] = outcome(environment | needs.get(name, {}), arguments, whole=False)
             for command in commands():
                 arguments = ("-m", "tieout", *shlex.split(command.format(**words)))
                 label = command.replace(" {t}", "").replace("{here}/", "")
-                found[f"`tieout {label}`"] = outcome(asking if command.startswith("ask") else environment, arguments)
-            found["`tieout chat`, to its first answer"] = until(asking, f"chat --as-of {LAST_DAY}", printing("It is"))
+                needed = next((needs[name] for name in needs if command.startswith(name)), {})
+                found[f"`tieout {label}`"] = outcome(environment | needed, arguments)
+            found["`tieout chat`, to its first answer"] = until(
+                environment | asking, f"chat --as-of {LAST_DAY}", printing("It is")
+            )
         with ChatServer("Nothing is new.") as model, BotApi() as api:
             api.say(1, "What is new?")
             bot = {"TELEGRAM_BOT_TOKEN": TOKEN, "TIEOUT_GATEWAY__CHATS": "1", "TIEOUT_MIRROR": api.url}
-            bot |= {"TIEOUT_MODEL": "stub", "TIEOUT_BASE_URL": model.url}
+            bot |= using(model.url)
             found["`tieout gateway`, to its first answer"] = until(
                 environment | bot, "gateway --offline", lambda _: "Nothing is new." in api.heard(1, 1)[0]
             )
         serving = f"schedule --port 0 --as-of {LAST_DAY}"
         found["`tieout schedule`, until its server is up"] = until(environment, serving, printing("Prefect's UI"))
     return found
+
+
+def using(url: str) -> dict[str, str]:
+    return {"TIEOUT_MODEL": "stub", "TIEOUT_BASE_URL": url}
 
 
 def await_answers(desk: Path) -> None:
