@@ -40,13 +40,30 @@ def test_a_name_takes_three_calls_with_a_schema_and_no_tools(analyst, model):
     assert (argued.debate.analyst, argued.debate.call.stance, argued.dropped) == (model, "long", ())
 
 
-def test_a_rerun_makes_no_call_even_at_another_address(analyst):
+def test_a_rerun_makes_no_call_even_with_another_password(analyst):
     replies = MemoryReplies()
-    with ModelServer() as first, ModelServer("down") as second:
-        before = argue(dossier(), analyst(first, replies=replies))
-        after = argue(dossier(), analyst(second, replies=replies))
-    assert (second.calls, after.calls, after.input_tokens) == (0, 0, 0)
+    with ModelServer() as server:
+        before = argue(dossier(), analyst(server, replies=replies))
+        server.url = server.url.replace("//", "//desk:hunter2@")
+        after = argue(dossier(), analyst(server, replies=replies))
+    assert (server.calls, after.calls, after.input_tokens) == (3, 0, 0)
     assert after.debate == before.debate
+
+
+@pytest.mark.parametrize(
+    ("model", "variable"),
+    [("local:8b", "TIEOUT_BASE_URL"), (OPENAI, "OPENAI_BASE_URL"), (ANTHROPIC, "ANTHROPIC_BASE_URL")],
+)
+def test_the_same_name_at_another_address_is_another_model(analyst, monkeypatch, model, variable):
+    replies, fingerprints, stances = MemoryReplies(), [], []
+    with ModelServer() as first, ModelServer(fields={"stance": "pass"}) as second:
+        for server in (first, second, first):
+            monkeypatch.setenv(variable, server.url.removesuffix("/v1" * (model == ANTHROPIC)))
+            one = analyst(model=model, replies=replies, api_key="a-dummy-key")
+            fingerprints.append(one.fingerprint)
+            stances.append(argue(dossier(), one).debate.call.stance)
+    assert (stances, first.calls, second.calls) == (["long", "pass", "long"], 3, 3)
+    assert fingerprints[0] == fingerprints[2] != fingerprints[1]
 
 
 def test_another_model_or_figure_or_a_damaged_reply_is_asked_again(analyst):

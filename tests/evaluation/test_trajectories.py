@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.agent.model_server import ModelServer
 from tests.ask.chat_server import ChatServer, Thought, call
 from tests.conftest import IDENTITY
 from tests.evaluation.scripted import ADVICE, Student
@@ -60,6 +61,15 @@ def test_a_calls_requests_are_exported_as_they_were_sent(argue_on, open_desk, se
     assert [record["reward"] is None for record in records] == [False] * 6 + [True] * 3
     thought, _, reply = records[2]["conversations"][2]["value"].partition("</think>\n")
     assert (thought, json.loads(reply)["stance"], skipped) == ("<think>\n", "long", {})
+
+
+def test_of_two_servers_under_one_name_the_first_to_answer_is_exported(argue_on, open_desk):
+    with ModelServer() as first, ModelServer(fields={"stance": "pass"}) as second:
+        argue_on(first, "2024-01-31")
+        argue_on(second, "2024-01-31")
+    records, skipped = exported(open_desk())
+    assert ([record["metadata"]["stance"] for record in records], second.calls) == (["long"] * 3, 3)
+    assert sum(skipped.values()) == 1
 
 
 def test_a_request_that_cannot_be_rebuilt_is_counted_and_left_out(argue_on, open_desk, desk):

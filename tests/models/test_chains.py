@@ -16,6 +16,7 @@ from tests.agent.model_server import ModelServer
 from tests.models.asking import ask
 from tests.models.wires import CACHED, Call, Refusal, Wires
 from tests.treasury.desks import quote_of, state_of
+from tieout.agent import routes
 from tieout.agent.analyst import analyst_for
 from tieout.agent.debate import argue
 from tieout.agent.models import served_by, submit
@@ -179,8 +180,9 @@ def test_a_debate_that_models_shared_is_named_for_them_all():
 
 
 @pytest.mark.parametrize(("blind", "name"), [(False, "local"), (True, "local (blind)")])
-def test_replies_are_kept_under_the_key_that_format_1_used(blind, name):
+def test_a_providers_own_replies_are_kept_under_the_key_that_format_1_used(blind, name, monkeypatch):
     with ModelServer() as server:
+        monkeypatch.setattr(routes, "COMPATIBLE", routes.COMPATIBLE._replace(address=server.url))
         argue(dossier(), one := analyst(server, blind=blind, models=behind(server)))
     assert StoredReplies(one.treasury.state).get(digest(name, one.prompts(dossier()).bull()))
 

@@ -50,7 +50,8 @@ class ModelAnalyst:
         self.name = self._signature({role: models.name(role) for role in ROLES})
         schemas = (drafts.case_schema(), drafts.verdict_schema([]))
         playbooks = {name: self._playbook(name, as_of) for name in SKILLS}
-        self.fingerprint = digest(self.name, playbooks, prompts.WORDING, schemas, *["deep"] * settings.deep)[:16]
+        unusual = ["deep"] * settings.deep + [at for chain in self.chains.values() for at in chain[0].route.elsewhere]
+        self.fingerprint = digest(self.name, playbooks, prompts.WORDING, schemas, *unusual)[:16]
 
     def sitting(self) -> Self:
         """A copy for one debate. Only such a copy uses a fallback, since only its name can change to say so."""
@@ -80,15 +81,20 @@ class ModelAnalyst:
     def last_request(self, prompts: Prompts, bull: Case, bear: Case) -> Request:
         return prompts.reconciler(*map(blind.case, (bull, bear))) if self._blind else prompts.reconciler(bull, bear)
 
-    def key(self, request: Request, *models: str) -> str:
-        """Of a model's reply, or with two names, of the second's reply in place of the first's."""
-        return digest(*(model + BLIND * self._blind for model in models), request)
+    def key(self, request: Request, *models: Endpoint) -> str:
+        """Of a model's reply, or with two, of the second's reply in place of the first's.
+
+        Any address comes last, since a past call records only names, and its replies must be found by those.
+        """
+        by_name = digest(*(model.name + BLIND * self._blind for model in models), request)
+        servers = [model.route.elsewhere for model in models]
+        return by_name + digest(servers)[:16] * any(servers)
 
     def stored(self, role: Task, request: Request, shape: type[Draft]) -> tuple[Draft, str] | None:
         """A reply and its model. A fallback's counts only if it stood in for this role's model."""
-        first = self.chains[role][0].name
+        first = self.chains[role][0]
         for endpoint in self.chains[role]:
-            if draft := self._kept(self.key(request, *dict.fromkeys((first, endpoint.name))), shape):
+            if draft := self._kept(self.key(request, *dict.fromkeys((first, endpoint))), shape):
                 return draft, endpoint.name
         return None
 
@@ -113,14 +119,14 @@ class ModelAnalyst:
         failures = []
         for endpoint in chain:
             try:
-                draft = self._kept(self.key(request, endpoint.name), shape) or self._ask(
+                draft = self._kept(self.key(request, endpoint), shape) or self._ask(
                     endpoint, ticker, request, shape, usage, has_fallback=endpoint is not chain[-1]
                 )
             except Failure as failure:
                 failures.append(failure)
                 continue
             if failures:
-                self._keep(self.key(request, chain[0].name, endpoint.name), draft)
+                self._keep(self.key(request, chain[0], endpoint), draft)
                 self.treasury.stand_ins[endpoint.name] = str(failures[0])
             self.treasury.failures = []
             return draft, endpoint.name
@@ -133,7 +139,7 @@ class ModelAnalyst:
     ) -> Draft:
         def keep(response: ModelResponse) -> None:
             if draft := parse(response.text or "", shape):
-                self._keep(self.key(request, endpoint.name), draft)
+                self._keep(self.key(request, endpoint), draft)
 
         response = structured.ask(
             Metered(endpoint, self.treasury, ticker, has_fallback=has_fallback, keep=keep), request

@@ -1,6 +1,8 @@
 """From a model's name to the address that its requests go to, and the keys that may go with them."""
 
+import os
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings, keys
@@ -32,6 +34,7 @@ PROVIDERS = {
     "llamacpp": Provider("compatible", "http://localhost:8080/v1", "LLAMA_API_KEY", is_local=True),
     "openai-compatible": COMPATIBLE,
 }
+SDK_ADDRESSES = {"openai": "OPENAI_BASE_URL", "responses": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 
 
 class Route(NamedTuple):
@@ -44,6 +47,15 @@ class Route(NamedTuple):
     @property
     def is_redirected(self) -> bool:
         return self.address != self.provider.address
+
+    @property
+    def elsewhere(self) -> tuple[str, ...]:
+        """The server that answers in the provider's place, if one does, without any credentials in its address."""
+        address = self.address or os.environ.get(SDK_ADDRESSES.get(self.provider.wire, ""))
+        if not address or address == self.provider.address:
+            return ()
+        parts = urlsplit(address)
+        return (parts.netloc.rpartition("@")[2] + parts.path.rstrip("/"),)
 
     @property
     def is_vendors(self) -> bool:

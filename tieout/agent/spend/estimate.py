@@ -44,7 +44,7 @@ def quoter(analyst: "ModelAnalyst", research: Research | None = None) -> Callabl
                     size = likely + step * USUAL_RESULT
                     expected += first[role].price.of(Tokens(round(size / BYTES_A_TOKEN), usual[role]))
                 most += analyst.worst_case(role, largest + step * LONGEST_RESULT)
-        return Quote(analyst.key(prompts.bull(), first["bull"].name), expected, most)
+        return Quote(analyst.key(prompts.bull(), first["bull"]), expected, most)
 
     return quote
 

@@ -46,7 +46,7 @@ def optimize(work: Workspace, name: str, skill: str, calls: int, say: Say, *, re
         return scored
 
     def reflect(prompt: str) -> str:
-        key = digest(reflector, lessons.INSTRUCTIONS, prompt)
+        key = digest(reflector, lessons.INSTRUCTIONS, prompt, *models.endpoint(reflector).route.elsewhere)
         if (reply := examiner.replies.get(key)) is None:
             examiner.replies.put(key, reply := models.complete("reflect", "optimize", lessons.INSTRUCTIONS, prompt))
         return reply

@@ -100,9 +100,8 @@ def _dossier(work: Workspace, call: dict[Any, Any]) -> Dossier | None:
 
 
 def _played(work: Workspace, dossier: Dossier, analyst: str, text: str) -> Played | None:
-    replies = StoredReplies(work.store.state)
     try:
-        return playback.play(dossier, analyst, text, lambda role, request: replies.get(_key(analyst, role, request)))
+        return playback.play(dossier, analyst, text, lambda role, request: _stored(work, analyst, role, request)[0])
     except Unanswered:
         return None
 
@@ -116,8 +115,10 @@ def _model(analyst: str, role: str) -> str:
     return names[ROLES.index(role)] if len(names) > 1 else names[0]
 
 
-def _key(analyst: str, role: str, request: Request) -> str:
-    return digest(_model(analyst, role) + BLIND * analyst.endswith(BLIND), request)
+def _stored(work: Workspace, analyst: str, role: str, request: Request) -> tuple[str | None, clock.Instant]:
+    """The model's reply, at whichever address it first gave one."""
+    by_name = digest(_model(analyst, role) + BLIND * analyst.endswith(BLIND), request)
+    return StoredReplies(work.store.state).first_under(by_name) or (None, 0)
 
 
 def _reward(case: PastCase, played: Played) -> float:
@@ -135,7 +136,6 @@ def _trajectories(
         system = request.stable.replace(f"{withheld}\n\n", "") if withheld else request.stable
         asked = f"{request.dossier}\n\n{request.role}"
         turns = [sharegpt.turn("system", system), sharegpt.turn("human", asked), sharegpt.reply(reply)]
-        sql = "SELECT stored_at FROM replies WHERE key = ?"
-        ((stored_at,),) = work.store.state.query(sql, _key(debate.analyst, role, request))
+        _, stored_at = _stored(work, debate.analyst, role, request)
         metadata = about | {"role": role, "schema": request.schema}
         yield Trajectory(turns, stored_at, _model(debate.analyst, role), reward, metadata)
