@@ -121,13 +121,24 @@ def travel(server, monkeypatch):
 
 @pytest.fixture(scope="session")
 def prefect():
-    """One temporary server for all flows. Its value is the API's address."""
+    """One temporary server for all flows. Its value is the API's address, and child processes inherit its login."""
     from tieout.flows.launch import prefect_server
 
-    with prefect_server():
+    with prefect_server(), pytest.MonkeyPatch.context() as patch:
         from prefect.settings import get_current_settings
 
-        yield get_current_settings().api.url
+        api = get_current_settings().api
+        patch.setenv("PREFECT_API_AUTH_STRING", api.auth_string.get_secret_value())
+        yield api.url
+
+
+@pytest.fixture
+def prefect_records(prefect):
+    """`prefect_records("artifacts")` is all that the server holds of that kind."""
+    import httpx
+
+    login = tuple(os.environ["PREFECT_API_AUTH_STRING"].split(":"))
+    return lambda kind: httpx.post(f"{prefect}/{kind}/filter", json={}, auth=login).raise_for_status().json()
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import httpx
 import lxml.html
 import pytest
 from msgspec.structs import replace
@@ -70,12 +69,12 @@ def test_a_model_quotes_hostile_news_only_by_reference(server, open_desk, travel
     assert KEY.encode() not in everything_in(work.store.folder)
 
 
-def test_a_sweep_tells_prefect_no_key_that_a_vendor_echoes(server, prefect, cli, tmp_path):
+def test_a_sweep_tells_prefect_no_key_that_a_vendor_echoes(server, prefect_records, cli, tmp_path):
     answer(server, "finnhub.io", lambda query: as_json({"error": f"Fault at {query}"}, 500))
     done = cli("sweep", "GIZMOS", "--as-of", LAST_DAY, FINNHUB_API_KEY=SPARE)
     assert done.returncode == 0 and (done.stdout + done.stderr).count("Finnhub answered with an error") == 1
     kinds = ("flow_runs", "task_runs", "logs", "artifacts")
-    records = "".join(httpx.post(f"{prefect}/{kind}/filter", json={}).raise_for_status().text for kind in kinds)
+    records = str([*map(prefect_records, kinds)])
     assert "GIZMOS" in records
     assert SPARE.encode() not in (records + done.stdout + done.stderr).encode() + everything_in(tmp_path / "desk")
 

@@ -3,7 +3,6 @@ from contextvars import copy_context
 from datetime import date, time
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 
@@ -48,7 +47,9 @@ def night(prefect, environment):
     return lambda *arguments: nightly(*arguments, return_state=True)
 
 
-def test_a_session_is_swept_and_sent_once_even_by_runs_at_once(night, prefect, settings, watched, inbox, monkeypatch):
+def test_a_session_is_swept_and_sent_once_even_by_runs_at_once(
+    night, prefect_records, settings, watched, inbox, monkeypatch
+):
     monkeypatch.setenv("TIEOUT_NOTIFY", inbox.address())
     with ThreadPoolExecutor(2) as pool:
         both = [pool.submit(copy_context().run, night, day) for day in ("2025-11-26", "2025-11-27")]
@@ -56,7 +57,7 @@ def test_a_session_is_swept_and_sent_once_even_by_runs_at_once(night, prefect, s
     (run,) = run_records.recent(settings.desk, 9)
     assert (run["flow"], run["as_of"], run["covered"]) == ("nightly", "2025-11-26T23:59:59-05:00", 2)
     (message,) = inbox.messages
-    artifacts = [a["data"] for a in httpx.post(f"{prefect}/artifacts/filter").json() if run["run"] in a["description"]]
+    artifacts = [a["data"] for a in prefect_records("artifacts") if run["run"] in a["description"]]
     assert all(ticker in message and ticker in artifacts[0] for ticker in watched)
 
 

@@ -56,7 +56,11 @@ def test_a_server_that_refuses_the_login_gets_one_message(doorman):
         launch.check_reachable()
 
 
-def test_prefect_cloud_is_not_sent_the_morning_note(sweep, prefect, open_desk):
+def test_the_temporary_server_shows_nothing_without_its_password(prefect):
+    assert httpx.post(f"{prefect}/artifacts/filter").status_code == 401
+
+
+def test_prefect_cloud_is_not_sent_the_morning_note(sweep, prefect, prefect_records, open_desk):
     from prefect.settings import temporary_settings
 
     from tieout.flows import morning
@@ -64,7 +68,7 @@ def test_prefect_cloud_is_not_sent_the_morning_note(sweep, prefect, open_desk):
     run = sweep("GIZMOS")["run"]
     with temporary_settings({"PREFECT_CLOUD_API_URL": prefect}):
         morning.attach(open_desk().store.state, run)
-    assert sum(run in each["description"] for each in httpx.post(f"{prefect}/artifacts/filter").json()) == 1
+    assert sum(run in each["description"] for each in prefect_records("artifacts")) == 1
 
 
 def test_the_scheduler_and_a_night_with_nothing_to_do_do_not_load_great_expectations():

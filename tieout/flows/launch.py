@@ -3,6 +3,7 @@
 import gc
 import os
 import re
+import secrets
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -24,14 +25,19 @@ def prefect_server(preload: str = "tieout.flows.quality") -> Iterator[None]:
     """Import flows inside this block: the server then starts while they load."""
     # Our own messages say what failed. A server still gets the full log.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    login = f"tieout:{secrets.token_urlsafe(16)}"  # or any account on this machine could read the morning note
     with ExitStack() as stack:
-        server = None if os.environ.get("PREFECT_API_URL") else stack.enter_context(_temporary_server())
+        server = None if os.environ.get("PREFECT_API_URL") else stack.enter_context(_temporary_server(login))
         _import_quickly("prefect.flows", "prefect.flow_engine", preload)
         from prefect.settings import get_current_settings, temporary_settings
 
         if server and not get_current_settings().api.url:
             bypass_proxy()
-            updates = {"PREFECT_API_URL": server, "PREFECT_LOGGING_TO_API_ENABLED": False}
+            updates = {
+                "PREFECT_API_URL": server,
+                "PREFECT_API_AUTH_STRING": login,
+                "PREFECT_LOGGING_TO_API_ENABLED": False,
+            }
             stack.enter_context(temporary_settings(updates))  # type: ignore[arg-type]
         check_reachable()
         try:
@@ -41,10 +47,11 @@ def prefect_server(preload: str = "tieout.flows.quality") -> Iterator[None]:
 
 
 @contextmanager
-def _temporary_server() -> Iterator[str]:
+def _temporary_server(login: str) -> Iterator[str]:
     # In a session of its own, so that after Ctrl-C the flow can still report its last state.
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", "tieout.flows.temporary_server"],
+        env=os.environ | {"PREFECT_SERVER_API_AUTH_STRING": login},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

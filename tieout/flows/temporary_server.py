@@ -52,7 +52,8 @@ async def _serve(listener: socket.socket, database: Path) -> None:
             migrated.execute("VACUUM INTO ?", (str(scratch),))
     app = create_app(ephemeral=True)
     # Routes are built at the first request that passes them. Now, the parent is still busy importing.
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+    login = httpx.BasicAuth(*os.environ["PREFECT_SERVER_API_AUTH_STRING"].split(":"))
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), auth=login) as client:
         await client.get("http://127.0.0.1/api/admin/version")
     gc.freeze()
     gc.enable()
