@@ -91,6 +91,59 @@ def test_direction_follows_the_figure_not_the_sentence():
     assert not gate(sentence, dossier({"revenue_growth": -0.1})).claim
 
 
+@pytest.mark.parametrize(
+    ("sentence", "sign"),
+    [
+        ("Lagged the market, with an excess return of {}.", -1),
+        ("The shares have lagged the market, with a three-month excess return of {}.", -1),
+        ("It trailed the S&P 500 over the past three months (an excess return of {}).", -1),
+        ("It is trailing the index: its excess return is {}.", -1),
+        ("The stock has underperformed lately, posting an excess return of {}.", -1),
+        ("It fell behind the broader market, as shown by its excess return of {}.", -1),
+        ("With an excess return of {}, the stock has lagged the market.", -1),
+        ("The stock is {} behind the benchmark.", -1),
+        ("It led for a year and lagged the market this quarter, with an excess return of {}.", -1),
+        ("It beat the benchmark with an excess return of {}.", 1),
+        ("The shares led the market by {}.", 1),
+        ("It outperformed the S&P 500 by {}.", 1),
+        ("It has outperformed SPY; the excess return is {}.", 1),
+        ("An excess return of {} shows that it is beating the market.", 1),
+    ],
+)
+def test_a_standing_against_the_market_must_have_the_excess_returns_sign(sentence, sign):
+    sentence = sentence.format("{{excess_return_3m}}")
+    assert gate(sentence, dossier({"excess_return_3m": sign / 100})).claim
+    assert gate(sentence, dossier({"excess_return_3m": -sign / 100})).dropped == ((sentence, "wrong direction"),)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It lagged the market, but its excess return is now {}.",
+        "It has recovered after lagging the market, with an excess return of {}.",
+        "It has stopped lagging the market, with an excess return of {}.",
+        "It no longer trails the index, with an excess return of {}.",
+        "It previously lagged the market; its excess return is {}.",
+        "It lagged the market over the past year, with a three-month excess return of {}.",
+        "It lagged the market in 2023, with an excess return of {} since.",
+        "It has underperformed its peers, with an excess return of {}.",
+        "Earnings beat, with an excess return of {}.",
+        "Cloud outperformed, with an excess return of {}.",
+        "Margins lag, with an excess return of {}.",
+        "It leads the market in sensors, with an excess return of {}.",
+        "Despite an excess return of {}, the stock has lagged the market.",
+        "With an excess return of {}, the stock has lagged the market only in the long run.",
+        "Over the past year it lagged the market, with a three-month excess return of {}.",
+        "It lagged the market last month, with an excess return of {} over the quarter.",
+        "We expect it to beat the market, with an excess return of {} so far.",
+        "The trailing excess return is {}.",
+    ],
+)
+def test_a_standing_at_another_time_or_in_another_race_says_nothing_of_the_sign(sentence):
+    sentence = sentence.format("{{excess_return_3m}}")
+    assert all(gate(sentence, dossier({"excess_return_3m": value})).claim for value in (0.01, -0.01))
+
+
 def test_a_larger_loss_is_not_a_contradiction():
     losses = dossier({"net_income": -9e8, "operating_income": -5e8})
     assert gate("The net loss of {{net_income}} is larger than {{operating_income}}.", losses).claim

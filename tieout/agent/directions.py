@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from tieout.agent.standing import AHEAD, BEHIND, is_said_to_lead
 from tieout.agent.vocabulary import either
 from tieout.core.debate import REFERENCE
 from tieout.core.figure import Figure
@@ -23,8 +24,6 @@ DOWN = either(
     drop(?:s|ped|ping)? (?:slip|dip)(?:s|ped|ping)? slid sank lost contract(?:ed|ing|ion)
     (?:narrow|compress|slump)(?:ed|ing|ion) deteriorated"""
 )
-AHEAD = either(r"beat(?:s|en|ing)? outperform\w* outpac\w+ ahead_of")
-BEHIND = either(r"lag(?:s|ged|ging)? trail(?:s|ed) underperform\w* behind")
 # Only these may stand between a word and the figure that it governs. "To" and "from" lead to a level.
 FILLER = either(
     r"""\w+ly an?_\w+(?:ive|ing|able|ful|ous) by at of a an the its is was are were about just only some
@@ -162,6 +161,8 @@ def _signs(name: str, before: str, after: str) -> Iterator[Says]:
         found = NAMED_AFTER.match(after) or (TOLD_AFTER.match(after) if before == "At " else None)
         if found:
             yield Says(name, bool(found["positive"]))
+    if (leads := is_said_to_lead(metric, before, after)) is not None:
+        yield Says(name, leads)
     if metric in GROWTH_OF and (found := MOVED_TO.search(before)) and not after.startswith(" from"):
         yield Says(subject + colon + GROWTH_OF[metric], bool(found["positive"]))
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from tieout.agent.directions import AHEAD, BEHIND, LESS, MORE
+from tieout.agent.directions import LESS, MORE
 from tieout.agent.names import NAME, company_pattern
 from tieout.agent.sentences import fold
+from tieout.agent.standing import AHEAD, BEHIND
 from tieout.agent.vocabulary import either
 from tieout.core.debate import REFERENCE
 

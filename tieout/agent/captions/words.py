@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
 from tieout.agent.captions.timing import WHEN
-from tieout.agent.directions import AHEAD, BEHIND, DOWN, UP
+from tieout.agent.directions import DOWN, UP
+from tieout.agent.standing import AHEAD, BEHIND
 from tieout.agent.vocabulary import either
 from tieout.warehouse.metrics.catalog import METRICS
 

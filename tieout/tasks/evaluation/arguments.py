@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tieout.agent.directions import AHEAD, BEHIND, DOWN, UP
+from tieout.agent.directions import DOWN, UP
+from tieout.agent.standing import AHEAD, BEHIND
 from tieout.core.debate import REFERENCE, Claim, Debate
 
 FEWEST_WORDS = 3
