@@ -12,6 +12,7 @@ from tieout.core.errors import ModelError
 ROUTED = "openrouter:anthropic/claude-sonnet-4.6"
 LONG = "A reply that is long enough to be cut in two."
 TOTAL = f'"total_tokens": {INPUT + OUTPUT}'
+BRIEF_REASONING = f'"total_tokens": {INPUT + OUTPUT + 30}, "completion_tokens_details": {{"reasoning_tokens": 30}}'
 
 
 @pytest.fixture
@@ -112,13 +113,24 @@ def test_a_long_retry_after_is_not_cut_short(models):
         (f'"total_tokens": {INPUT + OUTPUT + 500}', OUTPUT + 500),
         (f'"total_tokens": {INPUT + OUTPUT + 500}, "completion_tokens_details": {{"reasoning_tokens": 500}}', 540),
         (f'{TOTAL}, "completion_tokens_details": {{"reasoning_tokens": 30}}', OUTPUT),
+        (BRIEF_REASONING, OUTPUT + 30),
+        (f'{TOTAL}, "completion_tokens_details": {{"reasoning_tokens": 500}}', 540),
     ],
-    ids=["only in the total", "beside the output", "within the output"],
+    ids=["only in the total", "beside the output", "within the output", "beside it, and shorter", "in no sum"],
 )
 def test_reasoning_is_charged_once_however_it_is_counted(models, stream, counts, output):
     with Wires("Yes.", edits={TOTAL: counts}) as server:
         ask(desk := models(server, "gemini-3-pro"), stream=stream)
     assert desk.treasury.spent == Cost(1, INPUT + output)
+
+
+@pytest.mark.parametrize("address", ["https://api.x.ai/v1", "https://eu-west-1.api.x.ai/v1"])
+def test_groks_reasoning_is_charged_once_at_each_of_its_addresses(models, stream, monkeypatch, address):
+    """pydantic-ai reads the counts in xAI's way if it knows the address. The requests still go to loopback."""
+    monkeypatch.setattr("pydantic_ai.providers.openai.OpenAIProvider.base_url", address)
+    with Wires("Yes.", edits={TOTAL: BRIEF_REASONING}) as server:
+        ask(desk := models(server, "grok-4"), stream=stream)
+    assert desk.treasury.spent == Cost(1, INPUT + OUTPUT + 30)
 
 
 @pytest.mark.parametrize(("own", "micros"), [(False, 250_000), (True, INPUT + OUTPUT)])

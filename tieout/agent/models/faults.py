@@ -19,7 +19,7 @@ def tokens_of(response: ModelResponse) -> Tokens | None:
     """None if the server gave no figures."""
     usage = response.usage
     output, reasoning = usage.output_tokens, usage.details.get("reasoning_tokens", 0)
-    if reasoning > output:  # xAI counts it beside the output, not within it
+    if reasoning > output:  # so it is not within the output, whatever the total says
         output += reasoning
     tokens = Tokens(usage.input_tokens, output, usage.cache_read_tokens, usage.cache_write_tokens)
     if not (tokens.input and tokens.output and all(0 <= count < MOST_TOKENS for count in tokens)):

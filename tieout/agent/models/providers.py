@@ -31,9 +31,11 @@ def may_use_proxy(route: Route) -> bool:
 
 def _openai(route: Route, key: str, timeout: float) -> Model:
     from openai import AsyncOpenAI, DefaultAsyncHttpxClient
-    from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
+
+    from tieout.agent.models.chat import ChatModel
 
     direct = None if may_use_proxy(route) else DefaultAsyncHttpxClient(trust_env=False)
     client = AsyncOpenAI(
@@ -43,7 +45,7 @@ def _openai(route: Route, key: str, timeout: float) -> Model:
     provider = OpenAIProvider(openai_client=client)
     match route.provider.wire:
         case "openai":  # another server may refuse a field that it does not know
-            return OpenAIChatModel(route.model, provider=provider, settings=None if route.is_redirected else unkept)
+            return ChatModel(route.model, provider=provider, settings=None if route.is_redirected else unkept)
         case "responses":
             return OpenAIResponsesModel(route.model, provider=provider, settings=unkept)
         case "openrouter":
@@ -64,7 +66,7 @@ def _openai(route: Route, key: str, timeout: float) -> Model:
         supports_inline_system_prompts=False,
     )
     tagged = OpenAIResponsesModelSettings(extra_body=NOUS_TAGS) if route.provider is PROVIDERS["nous"] else None
-    return OpenAIChatModel(route.model, provider=provider, profile=as_written, settings=tagged)
+    return ChatModel(route.model, provider=provider, profile=as_written, settings=tagged)
 
 
 def _anthropic(route: Route, key: str, timeout: float) -> Model:
