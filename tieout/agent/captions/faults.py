@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from tieout.agent.captions.attribution import Attribution
+from tieout.agent.captions.timing import SAYINGS
 from tieout.agent.captions.words import NAMES
 from tieout.agent.evidence import Evidence
 from tieout.agent.names import FIGURE
@@ -33,8 +34,8 @@ QUARTER = re.compile(r"\b(?:(?:in|for) the (?:[\w-]+ ){0,2}quarter|(?:last|lates
 YEAR = re.compile(r"\b(?:full.year|annual|TTM|LTM|trailing|(?:twelve|12).months|(?:for|over) the year)\b", re.I)
 NAMED_YEAR = re.compile(r"(?<!since )(?<!from )(?:\b(?:in|for) (?:fiscal )?20|\bFY ?(?:20)?)(\d\d)\b(?! 10-)", re.I)
 ON_THE_QUARTER = re.compile(r"\b(?:QoQ|q/q|sequential(?:ly)?|quarter.(?:on|over).quarter)\b", re.I)
-ON_THE_YEAR = re.compile(r"\b(?:YoY|y/y|year)\b", re.I)
-NOW = re.compile(r"\b(?:now|today|current(?:ly)?|latest|most recent)\b", re.I)
+ON_THE_YEAR = re.compile(rf"\b(?:{SAYINGS['on_the_year']}|year)\b", re.I)
+NOW = re.compile(rf"\b{SAYINGS['now']}\b", re.I)
 THEN = re.compile(
     rf"\b(?:{MONTH}|Q[1-4]|(?i:from|earlier|ago|prior|previous|before|then|call|the time)\b|FY|20\d\d)|\u2192"
 )
