@@ -15,7 +15,6 @@ import zstandard
 from tests.agent.model_server import ModelServer
 from tests.ask.chat_server import ChatServer
 from tieout import Desk
-from tieout.agent import routes
 from tieout.cli import main
 from tieout.demo.market import LAST_DAY
 from tieout.warehouse.store.migrations import FORMAT_VERSION
@@ -125,11 +124,10 @@ def test_the_audit_agrees_and_a_new_sweep_follows_on(tieout, expected, prefect):
     assert tieout("verify", Path(swept["index"]).parent)["ok"] and tieout("calls", "verify")["ok"]
 
 
-def test_no_prompt_is_paid_for_twice_at_a_providers_own_address(tieout, expected, monkeypatch):
-    """These desks did not note which server replied, so their replies stand for the provider's own."""
+def test_no_prompt_is_paid_for_twice(tieout, expected, monkeypatch):
     with ModelServer() as model:
         monkeypatch.setenv("TIEOUT_MODEL", "loopback")
-        monkeypatch.setattr(routes, "COMPATIBLE", routes.COMPATIBLE._replace(address=model.url))
+        monkeypatch.setenv("TIEOUT_BASE_URL", model.url)
         (note,) = tieout("note", "PICKLE", "--as-of=2025-06-02")["notes"]
     sent = {sha256(json.dumps([each.prompt, each.schema]).encode()).hexdigest() for each in model.requests}
     assert note["stance"] == "long" and len(expected["paid_for"]) == 3

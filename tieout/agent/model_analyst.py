@@ -19,6 +19,7 @@ from tieout.agent.models.metered import Metered
 from tieout.agent.playbook import SKILLS, Playbook, skill_for
 from tieout.agent.prompts import Prompts, Request
 from tieout.agent.replies import Replies, Usage, digest, parse
+from tieout.agent.routes import COMPATIBLE
 from tieout.agent.spend.treasury import Treasury
 from tieout.core.budget import Cost
 from tieout.core.clock import Instant
@@ -86,15 +87,14 @@ class ModelAnalyst:
 
         Any address comes last, since a past call records only names, and its replies must be found by those.
         """
-        by_name = digest(*(model.name + BLIND * self._blind for model in models), request)
         servers = [model.route.elsewhere for model in models]
-        return by_name + digest(servers)[:16] * any(servers)
+        return self._by_name(request, models) + digest(servers)[:16] * any(servers)
 
     def stored(self, role: Task, request: Request, shape: type[Draft]) -> tuple[Draft, str] | None:
         """A reply and its model. A fallback's counts only if it stood in for this role's model."""
         first = self.chains[role][0]
         for endpoint in self.chains[role]:
-            if draft := self._kept(self.key(request, *dict.fromkeys((first, endpoint))), shape):
+            if draft := self._kept(request, shape, *dict.fromkeys((first, endpoint))):
                 return draft, endpoint.name
         return None
 
@@ -119,7 +119,7 @@ class ModelAnalyst:
         failures = []
         for endpoint in chain:
             try:
-                draft = self._kept(self.key(request, endpoint), shape) or self._ask(
+                draft = self._kept(request, shape, endpoint) or self._ask(
                     endpoint, ticker, request, shape, usage, has_fallback=endpoint is not chain[-1]
                 )
             except Failure as failure:
@@ -149,8 +149,15 @@ class ModelAnalyst:
             raise Failure(endpoint.name, NOT_JSON)
         return draft
 
-    def _kept(self, key: str, shape: type[Draft]) -> Draft | None:
-        return parse(self._replies.get(key) or "", shape)
+    def _by_name(self, request: Request, models: Iterable[Endpoint]) -> str:
+        return digest(*(model.name + BLIND * self._blind for model in models), request)
+
+    def _kept(self, request: Request, shape: type[Draft], *models: Endpoint) -> Draft | None:
+        reply = self._replies.get(self.key(request, *models))
+        if not reply and any(model.route.provider is COMPATIBLE for model in models):
+            # No provider shares this name, so a reply with no address is its own, from a desk of 0.3 or before.
+            reply = self._replies.get(self._by_name(request, models))
+        return parse(reply or "", shape)
 
     def _keep(self, key: str, draft: CaseDraft | Verdict) -> None:
         self._replies.put(key, msgspec.json.encode(draft).decode())
