@@ -8,27 +8,22 @@ from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from datetime import date
-from operator import itemgetter
 
 from msgspec.structs import replace
 
 from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, day_before
 from tieout.warehouse.metrics import scale, slips
-from tieout.warehouse.metrics.breaks import NEVER
 from tieout.warehouse.metrics.filed import FactIndex, Filed
 from tieout.warehouse.metrics.fiscal import Key, measured, quarters_in
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
-from tieout.warehouse.metrics.versions import Comparison, Recast, Version
+from tieout.warehouse.metrics.versions import Comparison, Recast, Steps, Version
 from tieout.warehouse.store.rows import Fact
 
 # A smaller change is rounding or tidying, and does not put the period on another basis.
 MATERIAL = 0.0025
 
 Periods = dict[tuple[date, date | None], dict[str, Fact]]  # end and start -> tag -> fact
-# A version as a way from one of its boundaries to the other: from and until when it is in force, the day that it
-# leads to, and the version with its sign.
-Step = tuple[Instant, Instant, date, tuple[int, Version]]
 # How many of the later instant's shares one share of the earlier instant has become.
 SplitFactor = Callable[[Instant, Instant], float]
 
@@ -47,7 +42,7 @@ class History:
             places = [Filed(periods[dates], index, (accession, dates[1], dates[0]), unit) for dates in sorted(periods)]
             self._take(self._believed(places, known_at), known_at)
         self._keys = sorted(self.versions) if line.shape == "balance" else []
-        self.steps = _steps(self.versions) if line.shape != "balance" else {}
+        self.steps = Steps(self.versions)
 
     def at(self, key: Key, cut: Instant) -> Version | None:
         """The version in force at the cut."""
@@ -71,7 +66,7 @@ class History:
                 other.versions[key] = [repeated if each is old else each for each in self.versions[key]]
         for new in added:
             other.versions[new.key] = sorted([*other.versions.get(new.key, ()), new], key=lambda each: each.seen[0])
-        other.steps = _steps(other.versions) if self.line.shape != "balance" else {}
+        other.steps = Steps(other.versions)
         if any(item.changed for item in compared):
             other.recasts = sorted([*self.recasts, Recast(known_at, 1, compared)], key=lambda recast: recast.known_at)
         return other
@@ -180,19 +175,6 @@ class History:
             return abs(a - b) > max(0.0101, MATERIAL * abs(b))
         size = max(abs(a), abs(b), self._yearly * quarters / 4 if self.line.shape == "flow" else 0)
         return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
-
-
-def _steps(versions: dict[Key, list[Version]]) -> dict[date, list[Step]]:
-    """The longest come first, so that tiling prefers a year to the quarters inside it."""
-    found: dict[date, list[Step]] = defaultdict(list)
-    for key in sorted(versions, key=itemgetter(1), reverse=True):
-        until, (end, _), begins = NEVER, key, found[day_before(versions[key][0].period.start)]
-        for version in versions[key][::-1]:
-            since = version.seen[0]
-            found[end].append((since, until, day_before(version.period.start), (1, version)))
-            begins.append((since, until, end, (-1, version)))
-            until = since
-    return found
 
 
 def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Periods]:

@@ -25,7 +25,7 @@ def tile(history: History, period: Period, cut: Instant) -> Path | None:
     goal = day_before(period.start)
     if path := _search(history, period.end, goal, cut, 0):
         return path
-    ends_there = any(since <= cut for since, *_ in history.steps.get(period.end, ()))
+    ends_there = any(since <= cut for since, *_ in history.steps[period.end])
     return _search(history, period.end, goal, cut, CARELESS) if ends_there else None
 
 
@@ -34,7 +34,7 @@ def _search(history: History, end: date, goal: date, cut: Instant, slip: int) ->
     visited, goals = {end}, _near(goal, slip)
     for day, path in queue:
         for boundary in _near(day, slip):
-            for since, until, reached, term in history.steps.get(boundary, ()):
+            for since, until, reached, term in history.steps[boundary]:
                 if not since <= cut < until or reached in visited:
                     continue
                 if reached in goals:
