@@ -9,7 +9,7 @@ from tieout.core import units
 from tieout.warehouse.store.facts import Facts
 from tieout.warehouse.store.rows import Fact
 
-Place = tuple[str, date | None, date]  # accession, start, end
+Place = tuple[str, date, date | None]  # accession, end and start
 
 # A filing's currency is the one in which it gives most of these; another is a convenience translation.
 HEADLINE_TAGS = (
@@ -40,7 +40,7 @@ class FactIndex:
     def places(self, tag: str, unit: str) -> dict[Place, Fact]:
         if (found := self._places.get((tag, unit))) is None:
             facts = reversed(self.tagged(tag))
-            found = self._places[tag, unit] = {(f.accession, f.start, f.end): f for f in facts if f.unit == unit}
+            found = self._places[tag, unit] = {(f.accession, f.end, f.start): f for f in facts if f.unit == unit}
         return found
 
     def largest(self, tag: str, accession: str) -> float:

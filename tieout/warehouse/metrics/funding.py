@@ -69,7 +69,7 @@ def _has_fallen_due_unseen(filed: Filed, recipe: Recipe) -> bool:
         return False
     for earlier in filed.books.tagged(long.tag):
         if earlier.known_at <= long.known_at and 0 < (long.end - earlier.end).days <= 371:
-            before = filed.books.places("LiabilitiesCurrent", filed.unit).get((earlier.accession, None, earlier.end))
+            before = filed.books.places("LiabilitiesCurrent", filed.unit).get((earlier.accession, earlier.end, None))
             fall = earlier.value - long.value
             if before and max(earlier.value, before.value) / 10 < fall < (current.value - before.value) / 0.8:
                 return True

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tieout.core.clock import Instant
 from tieout.core.period import ONE_DAY, day_before
 from tieout.warehouse.metrics import scale, slips
-from tieout.warehouse.metrics.filed import FactIndex, Filed
+from tieout.warehouse.metrics.filed import FactIndex, Filed, Place
 from tieout.warehouse.metrics.fiscal import Key, measured, quarters_in
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
 from tieout.warehouse.metrics.versions import Comparison, Recast, Steps, Version
@@ -23,7 +23,7 @@ from tieout.warehouse.store.rows import Fact
 # A smaller change is rounding or tidying, and does not put the period on another basis.
 MATERIAL = 0.0025
 
-Periods = dict[tuple[date, date | None], dict[str, Fact]]  # end and start -> tag -> fact
+Places = dict[Place, dict[str, Fact]]  # each with its facts by tag
 # How many of the later instant's shares one share of the earlier instant has become.
 SplitFactor = Callable[[Instant, Instant], float]
 
@@ -33,14 +33,13 @@ class History:
         self.line = line
         self.versions: dict[Key, list[Version]] = {}
         self.recasts: list[Recast] = []
-        self._split_factor = split_factor
+        self._unit, self._index, self._split_factor = unit, index, split_factor
         self._is_money = line.unit == MONEY
         self._adds_up = line.shape == "flow" and line.unit != PER_SHARE
         self._yearly = 0.0
         self._lengths: dict[tuple[date, float], int] = {}  # an end and a value -> the first period filed with both
-        for (known_at, accession), periods in sorted(_by_filing(line, unit, index).items()):
-            places = [Filed(periods[dates], index, (accession, dates[1], dates[0]), unit) for dates in sorted(periods)]
-            self._take(self._believed(places, known_at), known_at)
+        for (known_at, _), places in sorted(_by_filing(line, unit, index).items()):
+            self._take(self._read(self._whole(places) if line.summed else places, known_at), known_at)
         self._keys = sorted(self.versions) if line.shape == "balance" else []
         self.steps = Steps(self.versions)
 
@@ -71,31 +70,40 @@ class History:
             other.recasts = sorted([*self.recasts, Recast(known_at, 1, compared)], key=lambda recast: recast.known_at)
         return other
 
-    def _believed(self, places: list[Filed], known_at: Instant) -> list[Version]:
-        """One filing's values, without its tagging slips."""
-        line, versions = self.line, self.versions
-        if line.summed and (missing := slips.parts_left_out(places, versions, line)):
-            places = [filed for filed in places if filed.get(*missing)]
-        filing = self._read(places, known_at)
-        for new in filing if line.shape == "flow" else ():
-            if self._lengths.setdefault((new.period.end, new.value), new.quarters) != new.quarters:
-                return [each for each in filing if not slips.is_misdated(each, filing, versions, line)]
-        return filing
+    def _whole(self, places: Places) -> Places:
+        """Those of a filing's dates at which it tags every part of a sum."""
+        filing = [Filed(places[place], self._index, place, self._unit) for place in sorted(places)]
+        missing = slips.parts_left_out(filing, self.versions, self.line)
+        return {filed.place: filed.facts for filed in filing if filed.get(*missing)} if missing else places
 
-    def _read(self, places: list[Filed], known_at: Instant) -> list[Version]:
-        """Most of what a filing holds is an earlier period repeated, which needs no choosing again."""
-        filing = []
-        for filed in places:
-            period, key = measured(filed.place[1], filed.place[2])
+    def _read(self, places: Places, known_at: Instant) -> list[Version]:
+        """One filing's values, less any misdated. Most are earlier periods repeated, which need no choosing again."""
+        filing, has_twins = [], False
+        for place in sorted(places):
+            period, key = measured(place[2], place[1])
             if not key:
                 continue
-            earlier = self.versions.get(key)
-            if earlier and _repeats(filed, earlier[-1]) and self._same_basis(earlier[-1], known_at):
+            facts, earlier = places[place], self.versions.get(key)
+            if earlier and self._repeats(earlier[-1], facts, place) and self._same_basis(earlier[-1], known_at):
                 filing.append(earlier[-1])
-            elif recipe := self.line.choose(filed):
+            elif recipe := self.line.choose(Filed(facts, self._index, place, self._unit)):
                 value, is_sound = recipe.tally()
-                filing.append(Version(key, period, key[1], value, recipe, filed.facts, [known_at], is_sound))
+                filing.append(Version(key, period, key[1], value, recipe, facts, [known_at], is_sound))
+                has_twins |= self._lengths.setdefault((key[0], value), key[1]) != key[1]
+        if has_twins and self.line.shape == "flow":
+            return [each for each in filing if not slips.is_misdated(each, filing, self.versions, self.line)]
         return filing
+
+    def _repeats(self, earlier: Version, facts: dict[str, Fact], place: Place) -> bool:
+        """A later filing may repeat all of a line's tags or only some. That restates nothing."""
+        for tag, fact in facts.items():
+            if not (before := earlier.filed.get(tag)) or before.value != fact.value:
+                return False
+        recipe = earlier.recipe  # a sum may have parts beyond the line's own tags
+        if len(recipe.plus) == 1 and not recipe.minus:
+            return earlier.is_sound
+        filed = Filed(facts, self._index, place, self._unit)
+        return earlier.is_sound and all((filed.get(part.tag) or part).value == part.value for part in recipe.facts)
 
     def _take(self, filing: list[Version], known_at: Instant) -> None:
         comparisons = self._implied(filing, known_at) if self._adds_up else []
@@ -177,25 +185,14 @@ class History:
         return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
 
 
-def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Periods]:
-    filings: dict[tuple[Instant, str], Periods] = defaultdict(dict)
+def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Places]:
+    filings: dict[tuple[Instant, str], Places] = defaultdict(dict)
     is_balance = line.shape == "balance"
     for tag in line.tags:
         facts = [fact for fact in index.tagged(tag) if fact.unit == unit and (not fact.start) == is_balance]
         for fact in scale.screened(facts, line, index) if facts and line.unit != PER_SHARE else facts:
-            filings[fact.known_at, fact.accession].setdefault((fact.end, fact.start), {})[tag] = fact
+            filings[fact.known_at, fact.accession].setdefault((fact.accession, fact.end, fact.start), {})[tag] = fact
     return filings
-
-
-def _repeats(filed: Filed, earlier: Version) -> bool:
-    """A later filing may repeat all of a line's tags or only some. That restates nothing."""
-    for tag, fact in filed.facts.items():
-        if not (before := earlier.filed.get(tag)) or before.value != fact.value:
-            return False
-    recipe = earlier.recipe  # a sum may have parts beyond the line's own tags
-    if len(recipe.plus) == 1 and not recipe.minus:
-        return earlier.is_sound
-    return earlier.is_sound and all((filed.get(part.tag) or part).value == part.value for part in recipe.facts)
 
 
 def grain(value: float) -> float:

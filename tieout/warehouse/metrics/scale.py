@@ -101,7 +101,7 @@ def _neighbour(fact: Fact, accepted: dict[tuple[date | None, date], float]) -> f
 
 def _against_earnings(shares: Fact, index: FactIndex) -> Fact:
     """Net income over EPS gives a share count, and so the scale that the filed one should have."""
-    place = (shares.accession, shares.start, shares.end)
+    place = (shares.accession, shares.end, shares.start)
     for tag in EPS:
         if eps := index.places(tag, "USD/shares").get(place):
             break

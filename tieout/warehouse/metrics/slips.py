@@ -32,7 +32,7 @@ def is_misdated(new: Version, filing: list[Version], versions: Versions, line: L
 def parts_left_out(filing: list[Filed], versions: Versions, line: Line) -> list[str]:
     """The tags of a sum that this filing does without, shown by its falling short at a date filed before."""
     for filed in filing:
-        if not (earlier := versions.get((filed.place[2], 0))):
+        if not (earlier := versions.get((filed.place[1], 0))):
             continue
         whole, own = earlier[-1], line.choose(filed)
         parts = {fact.tag: fact.value for fact in whole.recipe.plus}
