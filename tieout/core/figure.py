@@ -3,12 +3,13 @@
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
+from propcache.api import cached_property  # Python 3.11's own takes a lock, which costs as much as the hash
 
 from tieout.core import units
 from tieout.core.clock import Instant

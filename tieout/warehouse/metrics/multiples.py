@@ -38,8 +38,8 @@ LEAST_WORTH = 200  # assets over market cap; even a failing bank's is lower
 
 def share_count(view: "View") -> Value:
     view = view.filed  # only a report has a cover page
-    counted, period = view.current(shares_outstanding), view.latest_period("ttm", needs_start=False)
-    if counted or isinstance(period, Gap):
+    counted = view.current(shares_outstanding)
+    if counted or isinstance(period := view.latest_period("ttm", needs_start=False), Gap):
         return counted
     weighted = steady_average(view.statements, period)
     worth, assets = price(view) * weighted, view.current(lines.total_assets)

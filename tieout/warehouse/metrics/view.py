@@ -1,6 +1,5 @@
 """A company as it was known at one instant."""
 
-from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -41,14 +40,11 @@ class View:
         self.books, self.statements, self.as_of = books, statements, as_of
         self.preliminary = statements if isinstance(statements, Preliminary) else None
         self.unread = unread  # a release, newer than the statements, that the desk could not fetch or read
+        self.day = clock.day_of(as_of)
         self.report = books.calendar.latest_report(as_of)  # when it was filed, its period's end and its form
         self.share_price: Value | None = None  # kept by `listing`, since every multiple asks for it
         self._computed: dict[MarketMetric, Value] = {}
         self._periods: dict[tuple[Span, bool], Period | Gap] = {}
-
-    @property
-    def day(self) -> date:
-        return clock.day_of(self.as_of)
 
     @property
     def prices(self) -> Prices:
