@@ -1,7 +1,9 @@
 import sqlite3
+import struct
 from contextlib import closing
 
 import duckdb
+import pyarrow.parquet as pq
 import pytest
 
 from tests.sources.tampering import fetch, figure
@@ -79,6 +81,19 @@ def test_the_advice_for_a_damaged_table_works(open_desk, table):
     path.unlink()
     fetch(open_desk, "GIZMOS")
     assert figure(open_desk(offline=True), "GIZMOS", "pe") == before
+
+
+def test_one_changed_bit_in_a_stored_close_is_damage_and_not_a_price(open_desk):
+    close = figure(open_desk(), "GIZMOS", "price")["value"]
+    path = open_desk().store.path(tables.BARS, "GIZMOS")
+    closes = pq.read_metadata(path).row_group(0).column(list(tables.BARS.columns).index("close"))
+    content = bytearray(path.read_bytes())
+    last = closes.data_page_offset + closes.total_compressed_size - 1
+    assert content[last - 1] == struct.pack("<d", close)[-2]  # LZ4 leaves a block's last bytes as they are
+    content[last - 1] ^= 0x10
+    path.write_bytes(content)
+    with pytest.raises(DamagedDesk, match="checksum"):
+        figure(open_desk(offline=True), "GIZMOS", "price")
 
 
 def test_a_changed_raw_body_is_noticed(open_desk):

@@ -10,6 +10,7 @@ from tieout.core.errors import BadInput
 
 NEW_YORK = ZoneInfo("America/New_York")
 DAY = 86_400
+NEVER = 2**62  # later than any instant
 EARLIEST_YEAR = 1971
 
 # Whole seconds since 1970, UTC. Every as-of comparison is between two of these.

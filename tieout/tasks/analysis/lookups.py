@@ -120,14 +120,15 @@ def panel(
     found, packs = subjects.require(work, tickers, crypto=True), list[receipts.Pack]()
     days = [clock.iso(instant) for instant in instants for _ in names]
     table = Panel([each.ticker for each in found for _ in days], days * len(found), [], [], [])
-    for values, ids, new in processes.each(work, partial(_cells, names=names, instants=instants, span=chosen), found):
+    cells = processes.each(work, partial(_cells, names=names, instants=instants, span=chosen), found)
+    for left, (values, ids, new) in zip(reversed(range(len(found))), cells, strict=True):
         table.metric.extend(names * len(instants))
         table.value.extend(values)
         table.receipt.extend(ids)
-        if len(packs := packs + new) >= PACKS_AT_ONCE:
+        # Fewer towards the end, or the other cores would idle while the last are stored.
+        if len(packs := packs + new) >= min(PACKS_AT_ONCE, 8 * left):
             receipts.add(work.store.state, packs)
             packs = []
-    receipts.add(work.store.state, packs)
     return table
 
 

@@ -64,7 +64,7 @@ def _warehouse(desk: Path) -> Iterator[Finding]:
     cited: dict[str, Path] = {}
     for path in paths:
         try:
-            with pq.ParquetFile(path) as file:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 cited |= dict.fromkeys(file.read()["body"].unique().to_pylist(), path)
         except (pa.ArrowException, OSError, KeyError, ValueError):
             unreadable.append(f"{path} cannot be read.")

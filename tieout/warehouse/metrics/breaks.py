@@ -11,14 +11,13 @@ from statistics import median
 from typing import NamedTuple
 
 from tieout.core import formats
-from tieout.core.clock import Instant
+from tieout.core.clock import NEVER, Instant
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.sources import sec
 from tieout.warehouse.sources.prices import lists_spin_offs
 from tieout.warehouse.store.rows import Action, Bar, Fact, Filing
 from tieout.warehouse.store.series import SAME_EVENT_DAYS
 
-NEVER = 2**62
 # An 8-K is due within four business days of a disposal, and the shares go ex on its day or the next session.
 BEFORE_FILING, AFTER_FILING = timedelta(6), timedelta(4)
 LEAST_SPIN_OFF = 1.03

@@ -122,6 +122,8 @@ class Calendar:
 
     def _add(self, period: Period, quarters: int, known_at: Instant, form: str) -> None:
         assert period.start
+        if quarters < 4 and self._periods.get((period.end, quarters), (0, None))[1] == period:
+            return  # repeated, as a year-ago column is
         self._boundary(day_before(period.start), known_at)
         if self._boundary(period.end, known_at) != period.end:
             return

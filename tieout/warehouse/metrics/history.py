@@ -17,7 +17,8 @@ from tieout.warehouse.metrics import scale, slips
 from tieout.warehouse.metrics.filed import FactIndex, Filed, Place
 from tieout.warehouse.metrics.fiscal import Key, measured, quarters_in
 from tieout.warehouse.metrics.metric import MONEY, PER_SHARE, Line
-from tieout.warehouse.metrics.versions import Comparison, Recast, Steps, Version
+from tieout.warehouse.metrics.tiling import Steps
+from tieout.warehouse.metrics.versions import Comparison, Recast, Version
 from tieout.warehouse.store.rows import Fact
 
 # A smaller change is rounding or tidying, and does not put the period on another basis.

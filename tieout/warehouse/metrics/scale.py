@@ -44,8 +44,9 @@ def screened(facts: list[Fact], line: Line, index: FactIndex) -> list[Fact]:
     for (_, accession), group in groupby(sorted(facts, key=order), order):
         filing = list(group)
         assets = index.largest("Assets", accession)
-        sizes = [abs(fact.value) * fact.scale for fact in filing if fact.value and fact.scale]
-        least, most = min([least, *sizes]), max([most, *sizes])
+        if most < SMALLEST_ERROR * least:
+            sizes = [abs(fact.value) * fact.scale for fact in filing if fact.value and fact.scale]
+            least, most = min([least, *sizes]), max([most, *sizes])
         # The same test as above on what was public so far, or a later value would decide whether this one is judged.
         is_wrong = _judge(filing, accepted, line, assets) if most >= SMALLEST_ERROR * least else lambda fact: False
         for fact in filing:

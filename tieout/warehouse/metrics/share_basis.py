@@ -5,10 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from tieout.core import clock, formats, units
-from tieout.core.clock import DAY, Instant
+from tieout.core.clock import DAY, NEVER, Instant
 from tieout.core.figure import Figure, Gap, Value
 from tieout.warehouse.metrics import lines
-from tieout.warehouse.metrics.breaks import NEVER
 from tieout.warehouse.metrics.filed import FactIndex, close_to
 from tieout.warehouse.metrics.prices import Prices
 from tieout.warehouse.store.rows import Action

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tieout.core import clock, formats, units
-from tieout.core.clock import Instant
+from tieout.core.clock import NEVER, Instant
 from tieout.core.dossier import CompanyKind
 from tieout.core.figure import Figure, Gap, Value
 from tieout.core.period import Period, Span
@@ -90,7 +90,7 @@ class Statements:
 
     def path(self, line: Line, period: Period) -> Path | None:
         if (line, period) not in self._paths:
-            self._paths[line, period] = tile(self.history(line), period, self.cut)
+            self._paths[line, period] = tile(self.history(line).steps, period, self.cut)
         return self._paths[line, period]
 
     def balance(self, line: Line, day: date) -> Value:
@@ -162,12 +162,11 @@ class Statements:
 
     def _as_filed(self, line: Line, version: Version) -> Value:
         edition, recipe, origin = self.edition, version.recipe, (self.history(line), version)
-        label = line.label if len(recipe.facts) == 1 else ""
         terms: list[Value] = []
-        for fact in recipe.facts:
+        for fact in (facts := recipe.facts):
             if edition.corrected_at and (corrected_at := edition.corrected_at.get(corrections.identity(fact))):
                 fact = replace(fact, known_at=corrected_at)
-            leaf = filed_figure(edition.company.cik, fact, label)
+            leaf = filed_figure(edition.company.cik, fact, line.label if len(facts) == 1 else "")
             edition.origins[id(leaf.receipt)] = origin
             terms.append(leaf if fact.scale == 1 else (leaf * fact.scale).noting(RESCALED))
         value = terms[0]
@@ -190,9 +189,12 @@ class Statements:
     def _straddled(self, figure: Figure) -> Recast | None:
         if not isinstance(figure.receipt, Derived):
             return None
-        origins = self.edition.origins
-        inputs = [origin for leaf in figure.leaves if (origin := origins.get(id(leaf.receipt)))]
-        oldest = min([version.seen[0] for _, version in inputs]) if inputs else 0
+        inputs, oldest = [], NEVER
+        for leaf in figure.leaves:
+            if origin := self.edition.origins.get(id(leaf.receipt)):
+                inputs.append(origin)
+                if origin[1].seen[0] < oldest:
+                    oldest = origin[1].seen[0]
         for history, newer in inputs:
             for recast in history.recasts:
                 if not oldest < recast.known_at <= newer.seen[0]:

@@ -5,36 +5,63 @@ nine months) and trailing twelve months (the year, plus this year to date, less 
 just the shortest path between two dates.
 """
 
+from collections import defaultdict
 from datetime import date, timedelta
 from functools import lru_cache
 
-from tieout.core.clock import Instant
+from tieout.core.clock import NEVER, Instant
 from tieout.core.period import Period, day_before
-from tieout.warehouse.metrics.history import History
+from tieout.warehouse.metrics.fiscal import Key
 from tieout.warehouse.metrics.versions import Version
 
-Path = tuple[tuple[int, Version], ...]  # each version, with +1 to add it or -1 to take it away
+Term = tuple[int, Version]  # with +1 to add it or -1 to take it away
+Path = tuple[Term, ...]
+Step = tuple[Instant, Instant, date, Term]  # from and until when a version is in force, and the day that it leads to
 
 LONGEST_PATH = 4
 CARELESS = 3  # days by which filers misdate a start
 
 
-def tile(history: History, period: Period, cut: Instant) -> Path | None:
+class Steps(dict[date, list[Step]]):
+    """One line's edges from each boundary, worked out when it is first asked for."""
+
+    def __init__(self, versions: dict[Key, list[Version]]) -> None:
+        self._meeting: dict[date, list[list[Version]]] = defaultdict(list)
+        for (end, _), each in versions.items():
+            if start := each[0].period.start:
+                self._meeting[end].append(each)
+                self._meeting[day_before(start)].append(each)
+
+    def __missing__(self, day: date) -> list[Step]:
+        """The longest come first, so that a year is preferred to the quarters inside it."""
+        found = []
+        for versions in sorted(self._meeting.get(day, ()), key=lambda each: -each[0].quarters):
+            until = NEVER
+            for version in versions[::-1]:
+                (start, end), since = version.period, version.seen[0]
+                sign, reached = (1, day_before(start)) if end == day else (-1, end)
+                found.append((since, until, reached, (sign, version)))
+                until = since
+        self[day] = found
+        return found
+
+
+def tile(steps: Steps, period: Period, cut: Instant) -> Path | None:
     if not period.start:
         return None
     goal = day_before(period.start)
-    if path := _search(history, period.end, goal, cut, 0):
+    if path := _search(steps, period.end, goal, cut, 0):
         return path
-    ends_there = any(since <= cut for since, *_ in history.steps[period.end])
-    return _search(history, period.end, goal, cut, CARELESS) if ends_there else None
+    ends_there = any(since <= cut for since, *_ in steps[period.end])
+    return _search(steps, period.end, goal, cut, CARELESS) if ends_there else None
 
 
-def _search(history: History, end: date, goal: date, cut: Instant, slip: int) -> Path | None:
+def _search(steps: Steps, end: date, goal: date, cut: Instant, slip: int) -> Path | None:
     queue: list[tuple[date, Path]] = [(end, ())]
     visited, goals = {end}, _near(goal, slip)
     for day, path in queue:
         for boundary in _near(day, slip):
-            for since, until, reached, term in history.steps[boundary]:
+            for since, until, reached, term in steps[boundary]:
                 if not since <= cut < until or reached in visited:
                     continue
                 if reached in goals:
@@ -45,7 +72,7 @@ def _search(history: History, end: date, goal: date, cut: Instant, slip: int) ->
     return None
 
 
-def _added_and_longest_first(term: tuple[int, Version]) -> tuple[int, int]:
+def _added_and_longest_first(term: Term) -> tuple[int, int]:
     return -term[0], -term[1].quarters
 
 

@@ -1,15 +1,12 @@
 """One period's value as a filing gave it, and what later filings said of it."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from tieout.core.clock import Instant
-from tieout.core.period import Period, day_before
-from tieout.warehouse.metrics.breaks import NEVER
+from tieout.core.period import Period
 from tieout.warehouse.metrics.filed import Recipe
 from tieout.warehouse.metrics.fiscal import Key
 from tieout.warehouse.store.rows import Fact
@@ -59,30 +56,3 @@ class Recast(NamedTuple):
         if any(item.changed and item.period.overlaps(period) for item in known):
             return True
         return min(known, key=lambda item: (abs(item.period.end - period.end), not item.changed)).changed
-
-
-Term = tuple[int, Version]  # with +1 to add it or -1 to take it away
-Step = tuple[Instant, Instant, date, Term]  # from and until when a version is in force, and the day that it leads to
-
-
-class Steps(dict[date, list[Step]]):
-    """A line's versions as ways from each period boundary to others. Few boundaries are ever asked for."""
-
-    def __init__(self, versions: dict[Key, list[Version]]) -> None:
-        self._meeting: dict[date, list[list[Version]]] = defaultdict(list)
-        for (end, _), each in versions.items():
-            if start := each[0].period.start:
-                self._meeting[end].append(each)
-                self._meeting[day_before(start)].append(each)
-
-    def __missing__(self, day: date) -> list[Step]:
-        """The longest come first, so that tiling prefers a year to the quarters inside it."""
-        found = []
-        for versions in sorted(self._meeting.get(day, ()), key=lambda each: -each[0].quarters):
-            until = NEVER
-            for version in versions[::-1]:
-                (start, end), since = version.period, version.seen[0]
-                found.append((since, until, day_before(start), (1, version)) if end == day else (since, until, end, (-1, version)))
-                until = since
-        self[day] = found
-        return found

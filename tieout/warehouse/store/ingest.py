@@ -94,7 +94,7 @@ def _merged(store: Store, table: Table, path: Path, fresh: pa.Table) -> pa.Table
     if not path.exists():
         return fresh
     with store.reading(path):
-        stored = pq.ParquetFile(path).read(use_threads=False).cast(fresh.schema)
+        stored = pq.ParquetFile(path, page_checksum_verification=True).read(use_threads=False).cast(fresh.schema)
     alike = stored.filter(reduce(pc.and_, (pc.is_in(stored[name], fresh[name]) for name in table.key)))
     latest = {key: (values, known_at) for key, values, known_at in _compared(table, alike.sort_by("known_at"))}
     added, known, now = [], [], clock.now()

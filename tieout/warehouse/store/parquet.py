@@ -4,7 +4,6 @@ Dates, tags and accessions repeat, so each is made once. That is several times q
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, timedelta
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import pyarrow.parquet as pq
 
 from tieout.warehouse.store.tables import Table
 
-EPOCH = date(1970, 1, 1)
+DAYS = np.append(np.arange("1970", "2060", dtype="M8[D]").astype(object), np.array([None]))  # each by its number
 TICKS_A_SECOND = {"s": 1, "ms": 1000}
 ALL = slice(None)
 
@@ -47,13 +46,15 @@ class Rows:
 
 def read(path: Path, table: Table, names: Sequence[str]) -> Rows:
     with pa.OSFile(str(path)) as stream:
-        file = pq.ParquetFile(stream, read_dictionary=table.texts, pre_buffer=False)
+        file = pq.ParquetFile(stream, read_dictionary=table.texts, pre_buffer=False, page_checksum_verification=True)
         return Rows(file.read(names, use_threads=False), names)
 
 
 def write(path: Path, table: Table, rows: pa.Table) -> None:
-    # LZ4 files are up to twice the size of zstd's, and are read in about half the time.
-    pq.write_table(rows, path, compression="lz4", use_dictionary=table.texts, write_statistics=False)
+    # LZ4 files are half as large again as zstd's, and are read in about half the time.
+    pq.write_table(
+        rows, path, compression="lz4", use_dictionary=table.texts, write_statistics=False, write_page_checksum=True
+    )
 
 
 def _whole(column: pa.ChunkedArray) -> pa.Array:
@@ -61,39 +62,30 @@ def _whole(column: pa.ChunkedArray) -> pa.Array:
 
 
 def _reader(array: pa.Array) -> Callable[[slice], list[Any]]:
-    kind = array.type
-    if pa.types.is_dictionary(kind):
-        if array.null_count:
-            word = dict(enumerate(array.dictionary.to_pylist())).get
-            return lambda run: list(map(word, array.indices[run].to_pylist()))
-        words, codes = np.array(array.dictionary.to_pylist(), object), _numbers(array.indices)
+    if pa.types.is_dictionary(array.type):
+        words, codes = np.array([*array.dictionary.to_pylist(), None], object), _numbers(array.indices)
         return lambda run: words.take(codes[run]).tolist()
-    if pa.types.is_date32(kind):
-        days = array.view(pa.int32())
-        return lambda run: list(map(_DAYS.__getitem__, days[run].to_pylist()))
-    if pa.types.is_timestamp(kind):
-        if array.null_count:
-            counts, ticks = array.view(pa.int64()), TICKS_A_SECOND[kind.unit]
-            return lambda run: [count and count // ticks for count in counts[run].to_pylist()]
+    if pa.types.is_date32(array.type):
+        days = _numbers(array)
+        if np.count_nonzero((days < 0) | (days >= len(DAYS) - 1)) == array.null_count:
+            return lambda run: DAYS.take(days[run]).tolist()
+    if pa.types.is_timestamp(array.type):
         instants = _instants(array)
+        if array.null_count:
+            instants = np.where(_valid(array), instants, np.array(None))
         return lambda run: instants[run].tolist()
     return lambda run: array[run].to_pylist()
 
 
 def _instants(array: pa.Array) -> Any:
-    return _numbers(array.view(pa.int64())) // TICKS_A_SECOND[array.type.unit]
+    return _numbers(array) // TICKS_A_SECOND[array.type.unit]
 
 
 def _numbers(array: pa.Array) -> Any:
-    return np.from_dlpack(array)  # `to_numpy` would import pandas
+    """With -1 for a null, which so takes the last of a table. Arrow's own `to_numpy` would import pandas."""
+    numbers = np.frombuffer(array.buffers()[1], f"i{array.type.byte_width}", array.offset + len(array))[array.offset :]
+    return np.where(_valid(array), numbers, -1) if array.null_count else numbers
 
 
-class _Days(dict[int | None, date | None]):
-    """By their numbers. A look-up here is quicker than a cached call."""
-
-    def __missing__(self, number: int) -> date:
-        day = self[number] = EPOCH + timedelta(number)
-        return day
-
-
-_DAYS = _Days({None: None})
+def _valid(array: pa.Array) -> Any:
+    return np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")[array.offset :][: len(array)]
