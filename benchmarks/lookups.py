@@ -8,7 +8,7 @@ from statistics import median
 from benchmarks import harness
 from benchmarks.harness import LAST_DAY, Row, clones, python, tieout
 
-PANEL_NAMES = 200
+PANEL_NAMES = 200  # the size for which the goal is set
 ROUNDS = 5
 REPEATS = 7
 PANEL = """
@@ -21,13 +21,14 @@ print((time.perf_counter() - started) / len(cells))
 
 
 def rows(script: Path, names: int) -> Iterator[Row]:
-    tickers = clones(min(names, PANEL_NAMES))
+    tickers = clones(PANEL_NAMES)
     with harness.mirror(script, len(tickers)) as url, harness.desk(url) as environment:
         tieout(environment, "fetch", *tickers)
-        rounds = [_panel_beside_peer(environment, tickers) for _ in range(ROUNDS)]
-        cell, lookup = sorted(rounds, key=lambda times: times[1] / times[0])[ROUNDS // 2]
-        work = f"`Desk.panel`, {len(tickers)} names by 100 dates by 5 metrics, a cell"
-        yield harness.faster(work, cell, lookup, "a `filed_by` look-up", 1000)
+        for count in sorted({min(names, PANEL_NAMES), PANEL_NAMES}):
+            rounds = [_panel_beside_peer(environment, tickers[:count]) for _ in range(ROUNDS)]
+            cell, lookup = sorted(rounds, key=lambda times: times[1] / times[0])[ROUNDS // 2]
+            work = f"`Desk.panel`, {count} names by 100 dates by 5 metrics, a cell"
+            yield harness.faster(work, cell, lookup, "a `filed_by` look-up", 1000 if count == PANEL_NAMES else None)
 
         figures = ("figures", tickers[0], "-m", "revenue", "-m", "pe", "--as-of", LAST_DAY, "--json")
         receipt = json.loads(tieout(environment, *figures).output)[0]["receipt"]

@@ -3,10 +3,13 @@ from contextlib import closing
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
+from tests.core.test_records import VALUE
 from tieout.core import records
 from tieout.core.errors import BadInput, DamagedDesk
-from tieout.core.figure import assume
+from tieout.core.figure import assume, quotation
+from tieout.core.receipt import Quoted
 from tieout.warehouse.store import receipts
 from tieout.warehouse.store.migrations import MIGRATIONS
 from tieout.warehouse.store.state import State
@@ -26,6 +29,15 @@ def test_every_receipt_comes_back_from_however_many_packs(tmp_path):
     assert packs(state) == 2
     for figure in figures:
         assert records.nested_receipt(receipts.find(state, figure.id)) == records.nested_receipt(figure)
+
+
+def test_each_kind_of_receipt_comes_back_as_it_was(tmp_path):
+    state = State(tmp_path / "state.db")
+    headline = quotation("Headline", Quoted("https://news.example/1", "", 0, "Sales rose.", 9))
+    receipts.keep(state, [VALUE, headline])
+    for figure in (VALUE, headline):
+        assert receipts.find(state, figure.id) == replace(figure, metric="", span="")  # these belong to a row
+    assert {each.receipt.kind for each in VALUE.walk()} == {"reported", "quoted", "assumed", "derived"}
 
 
 def test_a_receipt_is_kept_once_and_as_first_shown(tmp_path):
