@@ -94,6 +94,8 @@ def test_one_changed_bit_in_a_stored_close_is_damage_and_not_a_price(open_desk):
     path.write_bytes(content)
     with pytest.raises(DamagedDesk, match="checksum"):
         figure(open_desk(offline=True), "GIZMOS", "price")
+    with pytest.raises(DamagedDesk, match="checksum"):
+        open_desk().store.select(tables.BARS, "GIZMOS", "close")
 
 
 def test_a_changed_raw_body_is_noticed(open_desk):

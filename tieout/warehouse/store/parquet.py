@@ -45,9 +45,14 @@ class Rows:
 
 
 def read(path: Path, table: Table, names: Sequence[str]) -> Rows:
+    return Rows(checked(path, table, names), names)
+
+
+def checked(path: Path, table: Table, names: Sequence[str] | None = None) -> pa.Table:
+    """These columns, or all. A page that does not match its checksum raises OSError."""
     with pa.OSFile(str(path)) as stream:
         file = pq.ParquetFile(stream, read_dictionary=table.texts, pre_buffer=False, page_checksum_verification=True)
-        return Rows(file.read(names, use_threads=False), names)
+        return file.read(names, use_threads=False)
 
 
 def write(path: Path, table: Table, rows: pa.Table) -> None:

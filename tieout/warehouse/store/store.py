@@ -70,10 +70,12 @@ class Store:
 
     def select(self, table: Table, subject: str | int, columns: str, rest: str = "") -> list[Any]:
         """Rows of one file. `columns` and `rest` are our own SQL; other text goes through `literal`."""
-        path = self.path(table, subject)
-        if not path.exists():
+        from tieout.warehouse.store import parquet
+
+        if not (path := self.path(table, subject)).exists():
             return []
         with self.reading(path), self.cursor() as sql:
+            parquet.checked(path, table)  # DuckDB skips the checksums
             source = f"read_parquet({literal(glob_safe(path))}, hive_partitioning = false)"
             return sql.execute(f"SELECT {columns} FROM {source} {rest}").fetchall()
 
