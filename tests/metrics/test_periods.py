@@ -111,6 +111,13 @@ def test_a_quarter_tagged_as_the_half_year_is_ignored():
     assert books.as_of("2025-08-02").value("revenue").value == 1187
 
 
+def test_a_slip_that_was_corrected_and_then_copied_is_ignored():
+    books = quarterly("2024-08-01", revenue={"2024M6": 223, "2024Q2": 223})
+    books += filed("2024-08-20", "10-Q/A", revenue={"2024M6": 417, "2024Q2": 223})
+    books += quarterly("2025-08-01", revenue={"2025M6": 633, "2025Q2": 330, "2024M6": 223, "2024Q2": 223})
+    assert books.figure("revenue", "2024M6").value == 417
+
+
 def test_a_year_tagged_as_its_fourth_quarter_is_ignored():
     books = quarterly("2024-11-01", revenue={"2024M9": 301}) + filed("2025-02-20", revenue={"2024": 412, "2024Q4": 412})
     assert books.figure("revenue", "2024Q4").value == 111

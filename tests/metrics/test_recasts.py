@@ -45,6 +45,13 @@ def test_a_margin_does_not_mix_recast_revenue_with_old_profit():
     assert books.figure("operating_margin", "2023").value == pytest.approx(0.2)
 
 
+def test_periods_are_not_joined_across_a_filing_that_contradicts_itself():
+    books = filed("2024-02-19", net_income={"2023": 97.1e6})
+    books += quarterly("2024-05-05", net_income={"2023-01-02..2023-03-31": 23.2e6, "2023Q1": 16.2e6})
+    books += quarterly("2024-11-04", net_income={"2023M9": 71.9e6})
+    assert "recast" in books.figure("net_income", "2023Q4").reason
+
+
 def test_a_rounded_mention_restates_nothing():
     books = filed("2024-02-20", revenue={"2023": 26_914e6}) + filed("2025-02-20", revenue={"2023": 26.9e9})
     assert books.figure("revenue", "2023").value == 26_914e6

@@ -79,7 +79,7 @@ class History:
 
     def _read(self, places: Places, known_at: Instant) -> list[Version]:
         """One filing's values, less any misdated. Most are earlier periods repeated, which need no choosing again."""
-        filing, has_twins = [], False
+        filing = []
         for place in sorted(places):
             period, key = measured(place[2], place[1])
             if not key:
@@ -90,9 +90,9 @@ class History:
             elif recipe := self.line.choose(Filed(facts, self._index, place, self._unit)):
                 value, is_sound = recipe.tally()
                 filing.append(Version(key, period, key[1], value, recipe, facts, [known_at], is_sound))
-                has_twins |= self._lengths.setdefault((key[0], value), key[1]) != key[1]
-        if has_twins and self.line.shape == "flow":
-            return [each for each in filing if not slips.is_misdated(each, filing, self.versions, self.line)]
+        for new in filing if self.line.shape == "flow" else ():
+            if self._lengths.setdefault((new.key[0], new.value), new.quarters) != new.quarters:
+                return [each for each in filing if not slips.is_misdated(each, filing, self.versions, self.line)]
         return filing
 
     def _repeats(self, earlier: Version, facts: dict[str, Fact], place: Place) -> bool:

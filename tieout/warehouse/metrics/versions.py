@@ -53,6 +53,7 @@ class Recast(NamedTuple):
     def reaches(self, period: Period, cut: Instant) -> bool:
         """Whether a value for this period, filed earlier, is out of date. The nearest refiled period tells."""
         known = [item for item in self.evidence if item.known_at <= cut]
-        if any(item.changed and item.period.overlaps(period) for item in known):
+        # There is none where a filing contradicts itself, and then nothing shows how far that goes.
+        if not known or any(item.changed and item.period.overlaps(period) for item in known):
             return True
         return min(known, key=lambda item: (abs(item.period.end - period.end), not item.changed)).changed
