@@ -103,6 +103,7 @@ def test_direction_follows_the_figure_not_the_sentence():
         ("With an excess return of {}, the stock has lagged the market.", -1),
         ("The stock is {} behind the benchmark.", -1),
         ("It led for a year and lagged the market this quarter, with an excess return of {}.", -1),
+        ("It continues to lag the market, with an excess return of just {}.", -1),
         ("It beat the benchmark with an excess return of {}.", 1),
         ("The shares led the market by {}.", 1),
         ("It outperformed the S&P 500 by {}.", 1),
@@ -137,6 +138,14 @@ def test_a_standing_against_the_market_must_have_the_excess_returns_sign(sentenc
         "It lagged the market last month, with an excess return of {} over the quarter.",
         "We expect it to beat the market, with an excess return of {} so far.",
         "The trailing excess return is {}.",
+        "It has not beaten the market; its excess return is {}.",
+        "The bull says it is beating the market; its excess return is {}.",
+        "It is wrong that the stock lagged the market: its excess return is {}.",
+        "Its peers lagged the market; its excess return is {}.",
+        "In March it lagged the market; its excess return is {}.",
+        "It cannot beat the market, with an excess return of {}.",
+        "It rarely beats the market, with an excess return of {}.",
+        "Even with an excess return of {}, the stock has lagged the market.",
     ],
 )
 def test_a_standing_at_another_time_or_in_another_race_says_nothing_of_the_sign(sentence):
