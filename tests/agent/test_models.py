@@ -66,6 +66,22 @@ def test_the_same_name_at_another_address_is_another_model(analyst, monkeypatch,
     assert fingerprints[0] == fingerprints[2] != fingerprints[1]
 
 
+@pytest.mark.parametrize(
+    ("model", "variable", "address"),
+    [
+        (OPENAI, "OPENAI_BASE_URL", "https://api.openai.com/v1/"),
+        (ANTHROPIC, "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    ],
+)
+def test_a_vendors_own_address_is_no_other_model(analyst, monkeypatch, model, variable, address):
+    usual = analyst(model=model, api_key="a-dummy-key").fingerprint  # no call is made
+    monkeypatch.setenv(variable, address)
+    assert analyst(model=model, api_key="a-dummy-key").fingerprint == usual
+    monkeypatch.setenv(variable, "http://[::1/v1")
+    with pytest.raises(BadInput, match=variable):
+        analyst(model=model, api_key="a-dummy-key")
+
+
 def test_another_model_or_figure_or_a_damaged_reply_is_asked_again(analyst):
     replies = MemoryReplies()
     with ModelServer() as server:

@@ -62,6 +62,13 @@ def test_nothing_is_offered_when_no_change_helps(using, case_set):
     assert all(instant_of(request.prompt) < start for request in model.requests if request.schema)
 
 
+def test_the_same_name_at_another_address_writes_its_own_rewrites(using, case_set):
+    with Student(heeds=lambda prompt: False) as first, Student(heeds=lambda prompt: False) as second:
+        run(using(first))
+        run(using(second))
+    assert second.edits == first.edits != []
+
+
 def test_a_gain_that_is_noise_on_the_later_cases_is_not_offered_and_uses_them_up(using, case_set, monkeypatch):
     start = case_set.part("held-out")[0].dossier.as_of
     with Student(heeds=lambda prompt: instant_of(prompt) <= start) as model:

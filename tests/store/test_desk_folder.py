@@ -9,7 +9,8 @@ import pytest
 from tests.sources.tampering import fetch, figure
 from tieout.core.errors import BadInput, DamagedDesk
 from tieout.tasks.analysis import lookups
-from tieout.warehouse.store import rows, tables
+from tieout.tasks.doctor import integrity
+from tieout.warehouse.store import ingest, rows, tables
 from tieout.warehouse.store.migrations import FORMAT_VERSION
 
 
@@ -87,7 +88,7 @@ def test_one_changed_bit_in_a_stored_close_is_damage_and_not_a_price(open_desk):
     close = figure(open_desk(), "GIZMOS", "price")["value"]
     path = open_desk().store.path(tables.BARS, "GIZMOS")
     closes = pq.read_metadata(path).row_group(0).column(list(tables.BARS.columns).index("close"))
-    content = bytearray(path.read_bytes())
+    content, sent = bytearray(path.read_bytes()), pq.read_table(path).to_pydict()
     last = closes.data_page_offset + closes.total_compressed_size - 1
     assert content[last - 1] == struct.pack("<d", close)[-2]  # LZ4 leaves a block's last bytes as they are
     content[last - 1] ^= 0x10
@@ -96,6 +97,9 @@ def test_one_changed_bit_in_a_stored_close_is_damage_and_not_a_price(open_desk):
         figure(open_desk(offline=True), "GIZMOS", "price")
     with pytest.raises(DamagedDesk, match="checksum"):
         open_desk().store.select(tables.BARS, "GIZMOS", "close")
+    with pytest.raises(DamagedDesk, match="checksum"):
+        ingest.ingest(open_desk().store, "GIZMOS", b"again", {tables.BARS.name: sent})
+    assert any(f"{path} cannot be read" in finding.detail for finding in integrity.check(open_desk().store.folder))
 
 
 def test_a_changed_raw_body_is_noticed(open_desk):

@@ -4,6 +4,7 @@ import os
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from tieout.core.addresses import web_address
 from tieout.core.errors import BadInput
 from tieout.core.settings import Settings, keys
 
@@ -35,6 +36,7 @@ PROVIDERS = {
     "openai-compatible": COMPATIBLE,
 }
 SDK_ADDRESSES = {"openai": "OPENAI_BASE_URL", "responses": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
+SDK_SERVERS = {"openai": "api.openai.com", "responses": "api.openai.com", "anthropic": "api.anthropic.com"}
 
 
 class Route(NamedTuple):
@@ -43,19 +45,11 @@ class Route(NamedTuple):
     provider: Provider
     address: str | None
     is_shared: bool  # whether TIEOUT_BASE_URL and TIEOUT_API_KEY are meant for it
+    elsewhere: tuple[str, ...]  # the server that answers in the provider's place, if one does, without credentials
 
     @property
     def is_redirected(self) -> bool:
         return self.address != self.provider.address
-
-    @property
-    def elsewhere(self) -> tuple[str, ...]:
-        """The server that answers in the provider's place, if one does, without any credentials in its address."""
-        address = self.address or os.environ.get(SDK_ADDRESSES.get(self.provider.wire, ""))
-        if not address or address == self.provider.address:
-            return ()
-        parts = urlsplit(address)
-        return (parts.netloc.rpartition("@")[2] + parts.path.rstrip("/"),)
 
     @property
     def is_vendors(self) -> bool:
@@ -76,7 +70,7 @@ def route_of(settings: Settings, name: str) -> Route:
             f"Tieout does not know the model {name!r}. Write PROVIDER:NAME, where the provider is one of "
             f"{', '.join(list(PROVIDERS)[:-1])}, or set TIEOUT_BASE_URL to an OpenAI-compatible endpoint."
         )
-    return Route(name, model, provider, address, is_shared)
+    return Route(name, model, provider, address, is_shared, _elsewhere(provider, address))
 
 
 def keys_for(settings: Settings, route: Route) -> list[str]:
@@ -92,6 +86,20 @@ def keys_for(settings: Settings, route: Route) -> list[str]:
     if not all(key.isascii() and key.isprintable() for key in found):
         raise BadInput(f"The key for {route.name} holds a character that no key has. Copy it again.")
     return found
+
+
+def _elsewhere(provider: Provider, address: str | None) -> tuple[str, ...]:
+    variable = SDK_ADDRESSES.get(provider.wire, "")
+    if not address and (given := os.environ.get(variable)):
+        try:
+            address = web_address(given)
+        except ValueError as error:
+            raise BadInput(f"{variable} cannot be used: {error}.") from None
+    if not address or address == provider.address:
+        return ()
+    parts = urlsplit(address)
+    server = parts.netloc.rpartition("@")[2] + parts.path.rstrip("/")
+    return () if server.removesuffix("/v1") == SDK_SERVERS.get(provider.wire) else (server,)
 
 
 def _split(name: str) -> tuple[Provider, str]:

@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator, AnyHttpUrl, ValidationError
 
 
-def _web_address(text: str) -> str:
+def web_address(text: str) -> str:
     try:
         return str(AnyHttpUrl(text)).rstrip("/")
     except ValidationError:
         raise ValueError("write an address like http://127.0.0.1:8000") from None
 
 
-WebAddress = Annotated[str, AfterValidator(_web_address)]
+WebAddress = Annotated[str, AfterValidator(web_address)]
