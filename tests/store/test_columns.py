@@ -70,6 +70,15 @@ def test_any_slice_of_any_column_is_what_arrow_holds(seed):
     assert read.cells(run) == [column[skipped:][run] for column in (texts, dates, times)]
 
 
+@pytest.mark.parametrize("count", [0, 1, 5])
+def test_bars_held_as_columns_are_the_list_that_they_were_made_of(count):
+    made = [rows.Bar(date(2024, 1, 1 + at), at or None, at + 0.5, 100 + at, "yahoo", f"b{at}") for at in range(count)]
+    held = rows.Bars.of(made)
+    assert held == made != rows.Bars.of([*made, rows.Bar(date(2024, 2, 1), 1, 1, 1, "yahoo", "")])
+    assert (len(held), held[1:-1], list(reversed(held))) == (count, made[1:-1], made[::-1])
+    assert (list(held.opens), list(held.closes)) == ([bar.open for bar in made], [bar.close for bar in made])
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_stored_facts_are_found_by_tag_however_they_were_added(tmp_path, seed):
     random, store = Random(seed), Store(tmp_path / "desk")

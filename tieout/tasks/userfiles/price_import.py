@@ -85,7 +85,7 @@ def _rows(source: str, restored: Restored, fetched_at: clock.Instant) -> Parsed:
     return bars.parsed(source, restored.bars, restored.events, fetched_at)
 
 
-def _check_against_vendors(name: str, ticker: str, restored: Restored, held: list[rows.Bar]) -> None:
+def _check_against_vendors(name: str, ticker: str, restored: Restored, held: rows.Bars) -> None:
     if restored.kind == series.RETURNS_ONLY:
         return
     closes = {bar.day: bar.close for bar in restored.bars if bar.close}

@@ -32,7 +32,7 @@ class Traded:
         self._charts: dict[tuple[str, str], tuple[dict[date, Bar], dict[tuple[date, str], Action], Quote]] = {}
 
     @cached_property
-    def _stored(self) -> tuple[list[Bar], dict[str, Quote]]:
+    def _stored(self) -> tuple[Sequence[Bar], dict[str, Quote]]:
         return rows.quoted_bars(self._store, self._ticker)
 
     @cached_property

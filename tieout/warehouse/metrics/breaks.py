@@ -15,7 +15,7 @@ from tieout.core.clock import NEVER, Instant
 from tieout.warehouse.metrics.filed import close_to
 from tieout.warehouse.sources import sec
 from tieout.warehouse.sources.prices import lists_spin_offs
-from tieout.warehouse.store.rows import Action, Bar, Fact, Filing
+from tieout.warehouse.store.rows import Action, Bar, Bars, Fact, Filing
 from tieout.warehouse.store.series import SAME_EVENT_DAYS
 
 # An 8-K is due within four business days of a disposal, and the shares go ex on its day or the next session.
@@ -54,19 +54,20 @@ class Jump(NamedTuple):
 
 
 def find(
-    bars: Sequence[Bar], actions: Sequence[Action], filings: Sequence[Filing], counts: Callable[[], Sequence[Fact]]
+    bars: Bars, actions: Sequence[Action], filings: Sequence[Filing], counts: Callable[[], Sequence[Fact]]
 ) -> list[Break]:
     """`counts` gives the shares on each report's cover. It is seldom called."""
     found = [each for filing in filings if "2.01" in filing.items for each in _spin_offs(bars, filing, filings)]
     least, most = 1 / LEAST_SPLIT, LEAST_SPLIT
-    for before, bar in pairwise(bars):
-        if not least < before.close / (bar.open or bar.close) < most:
-            found += _splits(Jump(before, bar), filings, counts())
+    for at, (before, opened, close) in enumerate(zip(bars.closes, bars.opens[1:], bars.closes[1:], strict=False)):
+        if not least < before / (opened or close) < most:
+            found += _splits(Jump(bars[at], bars[at + 1]), filings, counts())
     return [each._replace(until=min(each.until, _listed_at(each.day, bars, actions))) for each in found]
 
 
-def _spin_offs(bars: Sequence[Bar], disposal: Filing, filings: Sequence[Filing]) -> Iterator[Break]:
-    first, stop = (_place(bars, day) for day in (disposal.filed - BEFORE_FILING, disposal.filed + AFTER_FILING))
+def _spin_offs(bars: Bars, disposal: Filing, filings: Sequence[Filing]) -> Iterator[Break]:
+    first = bisect_left(bars.days, disposal.filed - BEFORE_FILING)
+    stop = bisect_left(bars.days, disposal.filed + AFTER_FILING)
     for at in range(max(first, 2), min(stop + 1, len(bars))):
         jump = Jump(bars[at - 1], bars[at])
         fall = min(jump.ratio, jump.before.close / jump.bar.close)
@@ -99,13 +100,9 @@ def _overnight(jump: Jump, filings: Sequence[Filing]) -> Iterator[Filing]:
     return (filing for filing in filings if jump.before.day <= filing.filed <= jump.bar.day)
 
 
-def _listed_at(day: date, bars: Sequence[Bar], actions: Sequence[Action]) -> Instant:
+def _listed_at(day: date, bars: Bars, actions: Sequence[Action]) -> Instant:
     """When the vendor listed a split there, or a payout that accounts for much of the fall."""
-    at = _place(bars, day)
+    at = bisect_left(bars.days, day)
     fall = abs(bars[at - 1].close - (bars[at].open or bars[at].close))
     near = (action for action in actions if abs((action.day - day).days) <= SAME_EVENT_DAYS)
     return min((a.known_at for a in near if a.kind == "split" or a.value > fall / 3), default=NEVER)
-
-
-def _place(bars: Sequence[Bar], day: date) -> int:
-    return bisect_left(bars, day, key=lambda bar: bar.day)

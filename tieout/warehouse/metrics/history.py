@@ -183,7 +183,8 @@ class History:
         if self.line.unit == PER_SHARE:
             return abs(a - b) > max(0.0101, MATERIAL * abs(b))
         size = max(abs(a), abs(b), self._yearly * quarters / 4 if self.line.shape == "flow" else 0)
-        return abs(a - b) > MATERIAL * size and abs(a - b) > 2 * min(grain(a), grain(b), 1e6)
+        apart = abs(a - b)
+        return apart > MATERIAL * size and (apart > 2e6 or apart > 2 * min(grain(a), grain(b)))
 
 
 def _by_filing(line: Line, unit: str, index: FactIndex) -> dict[tuple[Instant, str], Places]:
@@ -205,7 +206,7 @@ def grain(value: float) -> float:
 def _is_rounded(rough: float, exact: float) -> bool:
     """Whether `rough` is `exact` as a filing's prose would give it: 26.9 billion for 26,914 million."""
     unit = grain(rough)
-    return unit > max(grain(exact), 1e6) and abs(rough - exact) <= min(unit / 2, abs(exact) / 20)
+    return unit > 1e6 and unit > grain(exact) and abs(rough - exact) <= min(unit / 2, abs(exact) / 20)
 
 
 def _says_less(new: Version, old: Version) -> bool:

@@ -17,7 +17,7 @@ from tieout.warehouse.metrics.breaks import Break
 from tieout.warehouse.metrics.maths import FUNCTIONS, Window
 from tieout.warehouse.sources.prices import page_url
 from tieout.warehouse.store import series
-from tieout.warehouse.store.rows import Action, Bar, Fact, Filing, Quote
+from tieout.warehouse.store.rows import Action, Bar, Bars, Fact, Filing, Quote
 
 STALE_DAYS = 6  # longer than any market closure since 2001
 SESSIONS = "sessions"
@@ -26,18 +26,18 @@ KNOWN_AT = attrgetter("known_at")
 
 
 class Prices:
-    def __init__(self, ticker: str, bars: list[Bar], actions: list[Action], quote: Quote | None = None) -> None:
+    def __init__(self, ticker: str, bars: Sequence[Bar], actions: list[Action], quote: Quote | None = None) -> None:
         self.ticker = ticker
         self.currency, self.instrument = quote or Quote()
         self.source = bars[0].source if bars else ""
         self.rivals: list[Prices] = []  # other sources' closes, for the cross-check
         self.as_traded = not self.source.startswith(series.RETURNS_ONLY)
-        self._bars, self._days, self._corrections = bars, [bar.day for bar in bars], []
-        if not all(map(lt, self._days, self._days[1:])):  # some came late, or again
+        self._bars, self._corrections = Bars.of(bars), []
+        if not all(map(lt, self._bars.days, self._bars.days[1:])):  # some came late, or again
             first: dict[date, Bar] = {}
             self._corrections = [bar for bar in bars if first.setdefault(bar.day, bar) is not bar]
-            self._days = sorted(first)
-            self._bars = [first[day] for day in self._days]
+            self._bars = Bars.of([first[day] for day in sorted(first)])
+        self._days: Sequence[date] = self._bars.days
         self._actions = sorted(actions, key=lambda action: (action.day, action.known_at))
         self.splits = list({a.day: a for a in reversed(self._actions) if a.kind == "split"}.values())[::-1]
         self.split_corrections = [a for a in self._actions if a.kind == "split" and a not in self.splits]
@@ -53,10 +53,10 @@ class Prices:
 
     def count(self, as_of: Instant) -> int:
         """How many bars had closed."""
-        return bisect_right(self._bars, as_of, key=KNOWN_AT)
+        return bisect_right(self._bars.known_at, as_of)
 
     def first_day(self, as_of: Instant) -> date | None:
-        return self._days[0] if self._bars and self.as_traded and self._bars[0].known_at <= as_of else None
+        return self._days[0] if self._days and self.as_traded and self._bars.known_at[0] <= as_of else None
 
     def last_close(self, as_of: Instant) -> Value:
         """The latest close, on the share basis in force at the as-of instant."""
@@ -68,7 +68,7 @@ class Prices:
         count = self.count(as_of)
         if not count:
             return Gap(f"the desk has no prices for {self.ticker} by {formats.day(clock.day_of(as_of))}")
-        bar = self._known(count - 1, count, as_of)[0]
+        bar = self._bar(count - 1, as_of)
         if (clock.day_of(as_of) - bar.day).days > STALE_DAYS:
             return Gap(f"the last price for {self.ticker} is from {formats.day(bar.day)}, which is too old")
         close: Value = self._close_figure(bar)
@@ -87,7 +87,7 @@ class Prices:
         count = min(bisect_right(self._days, day), self.count(as_of))
         if not count or (day - self._days[count - 1]).days > STALE_DAYS:
             return None
-        return self._close_figure(self._known(count - 1, count, as_of)[0])
+        return self._close_figure(self._bar(count - 1, as_of))
 
     def bars(self, as_of: Instant) -> list[Bar]:
         return self._known(0, self.count(as_of), as_of)
@@ -98,7 +98,7 @@ class Prices:
 
     def open_on(self, day: date, as_of: Instant) -> Figure | None:
         at = bisect_left(self._days, day)
-        if at >= self.count(as_of) or (bar := self._known(at, at + 1, as_of)[0]).day != day or not bar.open:
+        if at >= self.count(as_of) or (bar := self._bar(at, as_of)).day != day or not bar.open:
             return None
         unit, label = self.currency + units.PER_SHARE, "Open" if self.as_traded else "Adjusted open"
         return Figure(bar.open, unit, Period(None, day), self._receipt("open", bar), label)
@@ -163,6 +163,9 @@ class Prices:
         receipt = self._receipt(action.kind, action)
         return Figure(action.value, unit, Period(None, action.day), receipt, action.kind.capitalize())
 
+    def _bar(self, at: int, as_of: Instant) -> Bar:
+        return self._known(at, at + 1, as_of)[0] if self._corrections else self._bars[at]
+
     def _known(self, first: int, stop: int, as_of: Instant) -> list[Bar]:
         bars = self._bars[first:stop]
         if self._corrections:
@@ -178,7 +181,7 @@ class Prices:
         digest = sha256(array("d", closes + splits + dividends)).hexdigest()[:16]
         receipt = self._receipt(WINDOW_FIELD, max(bars, key=KNOWN_AT), digest)
         figure = Figure(len(bars), SESSIONS, period, receipt, f"{self.ticker} daily prices")
-        return figure, Window.of(days, closes, splits, dividends)
+        return figure, Window.of(list(days), closes, splits, dividends)
 
     def _close_figure(self, bar: Bar) -> Figure:
         unit, label = self.currency + units.PER_SHARE, "Close" if self.as_traded else "Adjusted close"

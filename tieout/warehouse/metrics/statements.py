@@ -56,7 +56,7 @@ class Statements:
                 value = self._on_one_basis(metric, period)
             else:
                 value = Gap(f"it does not apply to {KIND_NAMES[self.kind]}")
-            if isinstance(value, Gap):
+            if not value:
                 value = Gap(value.reason, period, metric.label)
             else:
                 unit = value.unit if metric.unit in (MONEY, PER_SHARE) else metric.unit
@@ -177,7 +177,7 @@ class Statements:
     def _on_one_basis(self, metric: PeriodMetric, period: Period) -> Value:
         """If the formula would mix values from both sides of a recast, use those from before it, or none."""
         value = metric.formula(self, period)
-        if isinstance(value, Gap) or not (recast := self._straddled(value)):
+        if not value or not (recast := self._straddled(value)):
             return value
         cut, day = recast.known_at - 1, formats.day(clock.day_of(recast.known_at))
         if cut not in self._behind:

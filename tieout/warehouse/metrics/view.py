@@ -145,7 +145,7 @@ class View:
         if (value := self._computed.get(metric)) is None:
             kind = self.statements.kind
             value = metric.formula(self) if kind in metric.kinds else Gap(f"it does not apply to {KIND_NAMES[kind]}")
-            if isinstance(value, Gap):
+            if not value:
                 value = Gap(value.reason, label=metric.label)
             else:
                 value = value.named(metric.label, unit=value.unit if metric.unit in (MONEY, PER_SHARE) else metric.unit)

@@ -1,6 +1,6 @@
 """Prices from whichever vendor has them. The rest of the desk names no vendor."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import import_module
@@ -127,7 +127,7 @@ def _tell_of(failures: list[tuple[Source, SourceError]], used: str, tell: Tell) 
         tell(f"Prices that {source.service.name} {how} came from {name_of(used)}", error)
 
 
-def _held(feed: Feed, ticker: str, as_of: Instant) -> list[list[rows.Bar]]:
+def _held(feed: Feed, ticker: str, as_of: Instant) -> list[Sequence[rows.Bar]]:
     return series.ranked(rows.bars(feed.store, ticker), feed.settings.price_order, as_of)
 
 

@@ -1,10 +1,12 @@
 """Stored rows in memory, one read a table. `metrics.books` alone decides which of them an instant may see."""
 
+from collections.abc import Iterator, Sequence
 from datetime import date
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, overload
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from tieout.core.clock import Instant
 from tieout.warehouse.store import tables
@@ -68,6 +70,37 @@ class Bar(Struct, frozen=True, gc=False):
     known_at: Instant
     source: str
     body: str
+
+
+class Bars(Sequence[Bar]):
+    """Held as columns. A figure looks at few of a ticker's bars, so each is made only when it is asked for."""
+
+    def __init__(self, columns: Sequence[Sequence[Any]]) -> None:
+        self._columns = columns
+        self.days, self.opens, self.closes, self.known_at, self.sources, _ = columns
+
+    @classmethod
+    def of(cls, bars: Sequence[Bar]) -> "Bars":
+        if isinstance(bars, Bars):
+            return bars
+        return cls([*zip(*map(astuple, bars), strict=True)] or [() for _ in Bar.__struct_fields__])
+
+    @overload
+    def __getitem__(self, at: int) -> Bar: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Bar]: ...
+    def __getitem__(self, at: int | slice) -> Bar | list[Bar]:
+        cells: list[Any] = [column[at] for column in self._columns]
+        return list(map(Bar, *cells)) if isinstance(at, slice) else Bar(*cells)
+
+    def __iter__(self) -> Iterator[Bar]:
+        return map(Bar, *self._columns)
+
+    def __len__(self) -> int:
+        return len(self.days)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
 
 
 class Action(NamedTuple):
@@ -139,18 +172,18 @@ def company(store: Store, cik: int) -> Company | None:
     return found[-1] if found else None
 
 
-def bars(store: Store, ticker: str) -> list[Bar]:
-    return list(map(Bar, *store.read(tables.BARS, ticker, BAR_COLUMNS)))
+def bars(store: Store, ticker: str) -> Bars:
+    return Bars(store.read(tables.BARS, ticker, BAR_COLUMNS))
 
 
-def quoted_bars(store: Store, ticker: str) -> tuple[list[Bar], dict[str, Quote]]:
+def quoted_bars(store: Store, ticker: str) -> tuple[Bars, dict[str, Quote]]:
     """With what each source's bars are prices of, as its first row says."""
     *columns, currencies, instruments = store.read(tables.BARS, ticker, f"{BAR_COLUMNS} currency instrument")
-    *_, sources, _ = columns
-    quotes = {}
-    for at in map(sources.index, set(sources)):
-        quotes[sources[at]] = Quote("USD" if currencies[at] is None else currencies[at], instruments[at] or "")
-    return list(map(Bar, *columns)), quotes
+    found, quotes = Bars(columns), {}
+    for source in set(found.sources):
+        at = found.sources.index(source)
+        quotes[source] = Quote("USD" if currencies[at] is None else currencies[at], instruments[at] or "")
+    return found, quotes
 
 
 def actions(store: Store, ticker: str) -> list[Action]:

@@ -7,7 +7,7 @@ from math import log
 from operator import attrgetter
 
 from tieout.core.clock import Instant
-from tieout.warehouse.store.rows import Action, Bar
+from tieout.warehouse.store.rows import Action, Bar, Bars
 
 # An imported file's source is one of these and a digest. They say what the file is good for.
 FILE = "file-"
@@ -32,9 +32,9 @@ def continues(held: Mapping[date, float], closes: Mapping[date, float]) -> bool:
     return 2 * sum(agree(closes[day], held[day]) for day in shared) > len(shared)
 
 
-def ranked(bars: list[Bar], order: Sequence[str], as_of: Instant) -> list[list[Bar]]:
+def ranked(bars: Bars, order: Sequence[str], as_of: Instant) -> list[Sequence[Bar]]:
     """Each source's bars. The first serves: it is the most preferred of those that reach furthest by the instant."""
-    if len({bar.source for bar in bars}) < 2:
+    if len(set(bars.sources)) < 2:
         return [bars] if bars else []
     by_source = defaultdict(list)
     for bar in bars:
@@ -58,9 +58,10 @@ def events(bars: Sequence[Bar], actions: list[Action]) -> list[Action]:
     """
     if not bars:
         return actions
-    own = [action for action in actions if action.source == bars[0].source]
-    others = [action for action in actions if action.source != bars[0].source and not is_file(action.source)]
-    if not others or is_file(bars[0].source):
+    source = bars[0].source
+    own = [action for action in actions if action.source == source]
+    others = [action for action in actions if action.source != source and not is_file(action.source)]
+    if not others or is_file(source):
         return own
     closes = {bar.day: bar.close for bar in reversed(bars)}
     days = sorted(closes)
