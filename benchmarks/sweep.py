@@ -1,8 +1,8 @@
 """A cold sweep and a quiet night against edgartools' time for one number, and what ten times the names cost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median_low
 from typing import NamedTuple
 
 from benchmarks import harness
@@ -10,6 +10,7 @@ from benchmarks.harness import ORIGINALS, QUIET_NIGHTS, Row, Timed, clones, dura
 
 ONE_PROCESS = {"LOKY_MAX_CPU_COUNT": "1"}
 MOST_IN_ONE_PROCESS = 104
+ENOUGH_NAMES, ROUNDS = 500, 5  # with fewer names, a flow's start varies by as much as they all take
 PEER = "a company in edgartools"
 
 
@@ -29,7 +30,9 @@ def rows(script: Path, names: int) -> Iterator[Row]:
         for url, night in zip((first, second), QUIET_NIGHTS, strict=True):
             with harness.desk(url) as environment:
                 tieout(environment, "sweep", *clones(ORIGINALS), "--as-of", night)  # warms the mirror
-        few, many = (two_nights(first, second, size, {}) for size in (names // 10, names))
+        sizes = [names // 10, names] * (ROUNDS if names < ENOUGH_NAMES else 1)
+        runs = [two_nights(first, second, size, {}) for size in sizes]
+        few, many = typical(runs[::2]), typical(runs[1::2])
         alone = [two_nights(first, second, size, ONE_PROCESS) for size in (ORIGINALS, min(names, MOST_IN_ONE_PROCESS))]
     peer, peer_alone = (mean(nights.peer for nights in pair) for pair in ((few, many), alone))
     (cold, quiet), (cold_alone, quiet_alone) = each_further(few, many), each_further(*alone)
@@ -51,6 +54,11 @@ def two_nights(first: str, second: str, names: int, variables: dict[str, str]) -
         quiet = tieout(tomorrow, "sweep", *clones(names), "--as-of", QUIET_NIGHTS[1])
         downloads = harness.requests_seen(second)["companyfacts"]
         return Nights(names, cold, quiet, downloads, mean((between, harness.peer(environment)["company"])))
+
+
+def typical(runs: Sequence[Nights]) -> Nights:
+    names, cold, quiet, downloads, peer = zip(*runs, strict=True)
+    return Nights(names[0], median_low(cold), median_low(quiet), max(downloads), mean(peer))
 
 
 def each_further(few: Nights, many: Nights) -> tuple[float, float]:
